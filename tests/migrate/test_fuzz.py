@@ -8,7 +8,7 @@ from tests import toolchains
 from tests.migrate.fuzz import arithmetic, interpreter, kernels, oracle
 
 SEED, COUNT = 0, 150
-LEAST_SHARE_CONVERTED = 0.6
+LEAST_SHARE_CONVERTED = 0.71
 
 # Stands for ptxgen. It obeys a comment such as `// old -> new` in each file.
 EDITOR = """

@@ -21,6 +21,7 @@ Good:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ptxgen.lint.file import File
@@ -30,12 +31,24 @@ from ptxgen.source.model import Asm, Binding
 
 _INTEGER_LETTERS = {8: "", 16: "h", 32: "r", 64: "l"}
 _FLOAT_LETTERS = {32: "f", 64: "d"}
+_PLAINEST = {"float": "f", "double": "d", "uint32_t": "r", "int32_t": "r", "uint64_t": "l"}
+_DECLARATION = re.compile(r"(?P<type>\b\w++|[*>])(?:\s|&|const\b)*+(?P<name>\w++)\s*[=,;){]")
 
 
 def check(file: File) -> Iterator[Fault]:
-    for asm in (analysis.asm for analysis in file.statements):
-        if asm.dialect == "c++" and not asm.in_macro:
-            yield from filter(None, (_fault(file, asm, binding) for binding in asm.bindings))
+    statements = [own.asm for own in file.statements if own.asm.dialect == "c++" and not own.asm.in_macro]
+    if not statements:
+        return
+    # The model is slow on a header of thousands of operands. So it is not asked where the text shows that the last
+    # declaration of the name has the right type.
+    declarations = _DECLARATION.finditer(file.source.text)
+    upcoming, letters = next(declarations, None), dict[str, str | None]()
+    for asm in statements:
+        while upcoming and upcoming.start() < asm.site:
+            letters[upcoming["name"]] = _PLAINEST.get(upcoming["type"])
+            upcoming = next(declarations, None)
+        doubtful = (binding for binding in asm.bindings if letters.get(binding.expression) != binding.letter)
+        yield from filter(None, (_fault(file, asm, binding) for binding in doubtful))
 
 
 def _fault(file: File, asm: Asm, binding: Binding) -> Fault | None:
