@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from ptxgen import bundled
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
+from ptxgen.core.python_names import parameter_name
+from ptxgen.core.shapes import Spelled
 from ptxgen.cxx import calls, lowering, names
-from ptxgen.dsl.runtime.tables import parameter_name
 from ptxgen.dsl.spelling import python_call
 from ptxgen.errors import unknown
 from ptxgen.match import nearest, operands, ptx_text
 from ptxgen.match.matcher import Matcher
-from ptxgen.match.search import Spelled
 from ptxgen.match.spellings import Words
 from ptxgen.source import pasted
 from ptxgen.source.pasted import Pasted

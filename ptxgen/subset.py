@@ -24,11 +24,6 @@ def with_rows(variant: Variant, rows: Collection[Row]) -> Variant:
     return _Part(**{field.name: getattr(variant, field.name) for field in fields(Variant)}, kept=tuple(rows))
 
 
-def whole(variant: Variant) -> Variant:
-    """The variant with all the rows that its rules allow."""
-    return with_rows(variant, variant.product.rows()) if isinstance(variant, _Part) else variant
-
-
 def keeping(instruction: Instruction, rows_of: Callable[[Variant], list[Row]]) -> Instruction | None:
     """The instruction with these rows of each variant; None if there is no such row."""
     variants = tuple(with_rows(variant, rows) for variant in instruction.variants if (rows := rows_of(variant)))

@@ -79,9 +79,9 @@ def test_a_workaround_reaches_the_headers_and_the_python_packages(tmp_path):
     for header in ("popc.cuh", "guarded/popc.cuh"):
         text = (tmp_path / "out/include/ptxgen" / header).read_text()
         assert text.count("#if PTXGEN_WORK_AROUND_POPC_WIDE_COUNT") == text.count("add.u32 %0, %0, part;") == 1
-    ptx = Paper(tmp_path / "out/python/ptxgen_cute")
+    ptx = Paper(tmp_path / "out/python/ptxgen_dsl")
     ptx.popc(Value("u64", "x"))
-    assert ptx.text.endswith("popc.b32 part_, halves_0; popc.b32 out0, halves_1; add.u32 out0, out0, part_; }")
+    assert ptx.text.endswith("popc.b32 part, halves0; popc.b32 out0, halves1; add.u32 out0, out0, part; }")
     ptx.popc(Value("u32", "x"))
     assert ptx.text == "popc.b32 out0, x;"
 

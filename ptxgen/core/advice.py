@@ -52,10 +52,11 @@ def needs(gate: Gate, tables: Tables) -> str:
     return tables.targets.describe(gate) + _toolkit_words(first_toolkit(gate.least, tables))
 
 
-def remedy(gate: Gate, tables: Tables, gpu: int) -> Remedy | None:
+def remedy(gate: Gate, tables: Tables, gpu: int, keeping: Target | None = None) -> Remedy | None:
     """How to get the form on the GPU with this number, such as 90. None if that GPU has no such instruction.
 
-    The plain target is preferred, since its code runs on later GPUs too. Next comes the one with the oldest toolkit.
+    The target that a build is `keeping` comes first. Then the plain one, since its code runs on later GPUs too, and
+    then the one with the oldest toolkit.
     """
     targets = [tables.targets.by_name[name] for name in gate.versions]
     own = [target for target in targets if gpu in (target.number, target.renamed)]
@@ -65,7 +66,13 @@ def remedy(gate: Gate, tables: Tables, gpu: int) -> Remedy | None:
         return None
     best = min(
         current,
-        key=lambda target: (bool(target.suffix), target.number != gpu, gate.versions[target.name], target.suffix),
+        key=lambda target: (
+            target != keeping,
+            bool(target.suffix),
+            target.number != gpu,
+            gate.versions[target.name],
+            target.suffix,
+        ),
     )
     ptx = gate.versions[best.name]
     return Remedy(best, ptx, first_toolkit(ptx, tables), gate.removed)

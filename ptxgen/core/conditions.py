@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from .errors import Invalid
@@ -47,6 +48,10 @@ class Condition(NamedTuple):
     def terms(self) -> list[Term]:
         return [term for alternative in self.alternatives for term in alternative]
 
+    def holds(self, values: Mapping[str, str]) -> bool:
+        """A name without a value is absent."""
+        return any(all((values.get(t.name, "") in t.values) == t.member for t in terms) for terms in self.alternatives)
+
     def bind(self, columns: Mapping[str, int], fixed: Container[str] = ()) -> Test:
         """A test for rows laid out as `columns`. Other names are absent, unless they are `fixed` modifiers."""
         alternatives = [
@@ -72,6 +77,7 @@ class Condition(NamedTuple):
 ALWAYS = Condition("always", ((),))
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str) -> Condition:
     text = " ".join(text.split())
     if text in ("always", "else"):

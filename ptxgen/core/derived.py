@@ -54,6 +54,12 @@ class Arithmetic:
         called = [node.func for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
         self.names = [node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name) and node not in called]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Arithmetic) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     def evaluate(self, lookup: Lookup, types: Mapping[str, Type]) -> str:
         return str(self._value(self.tree, lookup, types))
 

@@ -43,6 +43,10 @@ class Invalid(ValueError):
     """A mistake whose place only the caller knows; `located` adds it."""
 
 
+class PtxError(ValueError):
+    """A call that selects no form, or one that the target or the kernel language cannot have."""
+
+
 @contextmanager
 def located(where: Location) -> Iterator[None]:
     try:

@@ -109,6 +109,7 @@ class Targets:
         self._met: dict[tuple[Gate, ...], Gate] = {}
         self._joined: dict[frozenset[Gate], Gate] = {}
         self._spans: dict[Gate, tuple[Span, ...]] = {}
+        self._spanned: dict[object, Gate] = {}
         self._described: dict[Gate, str] = {}
 
     def among(self, names: Iterable[str]) -> Targets:
@@ -209,6 +210,21 @@ class Targets:
                         left.pop(target.name, None)
             self._spans[gate] = tuple(spans)
         return self._spans[gate]
+
+    def spanning(self, *spans: tuple[str, tuple[int, int], str], removed: Version | None = None) -> Gate:
+        """The gate that has these `spans`, each a target, a PTX version, and the target before which it ends.
+
+        A span that ends with its own target is that target alone.
+        """
+        if (spans, removed) not in self._spanned:
+            versions: dict[str, Version] = {}
+            for name, ptx, until in spans:
+                base = self.by_name[name]
+                for target in [base] if until == name else self.covered(base, self.by_name.get(until)):
+                    least = max(Version(*ptx), target.first)
+                    versions[target.name] = min(least, versions.get(target.name, least))
+            self._spanned[spans, removed] = self.gate(versions, removed)
+        return self._spanned[spans, removed]
 
     def _widest(self, base: Target, ptx: Version, gate: Gate) -> Span:
         closed = [

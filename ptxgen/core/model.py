@@ -14,17 +14,17 @@ from .conditions import Condition, Row, Test
 from .derived import Lookup, Pattern
 from .errors import Invalid, Location, Problem, located
 from .gates import Gate, Version
-from .hazards import Hazard
 from .lines import Line, Open, Part, Ref
 from .operands import MAX_REGISTERS, Declaration, Operand
 from .plan import AsmPlan
 from .product import Product, picker
-from .protocol import Fact
 from .requirements import Gating, Requirement
 from .statement import Statement, as_passed
 from .tables import Tables
 
 if TYPE_CHECKING:
+    from .hazards import Hazard
+    from .protocol import Fact
     from .references import Case, Program
 
 _T = TypeVar("_T")
@@ -113,6 +113,11 @@ class Variant:
     def lead(self) -> syntax.Statement:
         """The first statement that is no label."""
         return next(statement for statement in self.statements if statement.opcode)
+
+    @cached_property
+    def is_one_line(self) -> bool:
+        """Whether each form is one instruction, which always runs."""
+        return len(self.statements) == 1 and not (self.lead.guard or self.lead.repeat)
 
     @cached_property
     def is_snippet(self) -> bool:
@@ -276,6 +281,11 @@ class Form:
         return self.effect == "pure" and not self.variant.names_special_register
 
     @property
+    def is_signless(self) -> bool:
+        """Whether it gives the same bits for either sign of its type, as a sum does."""
+        return self.variant.signless is not None and self.variant.test(self.variant.signless)(self.row)
+
+    @property
     def gate(self) -> Gate:
         return self.variant.gate_of(self.row)
 
@@ -412,15 +422,15 @@ class Form:
 class Instruction:
     name: str
     where: Location
-    source: str  # the spec's path inside its specs folder
-    summary: str
-    manual: tuple[str, ...]  # addresses
-    description: str
-    pitfalls: tuple[str, ...]
-    example: str
-    header: str
-    variants: tuple[Variant, ...]
-    deviations: tuple[Deviation, ...]
+    source: str = ""  # the spec's path inside its specs folder
+    summary: str = ""
+    manual: tuple[str, ...] = ()  # addresses
+    description: str = ""
+    pitfalls: tuple[str, ...] = ()
+    example: str = ""
+    header: str = ""
+    variants: tuple[Variant, ...] = ()
+    deviations: tuple[Deviation, ...] = ()
     warnings: tuple[Problem, ...] = ()
     generic: bool = False  # it also has one call for all its functions
     example_where: Location | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from . import conditions
@@ -13,6 +13,8 @@ from .errors import Invalid, Location, unknown
 from .tables import Type
 
 MAX_REGISTERS = 512
+VOID = Type("void", "void", 0)
+B64 = Type("b64", "bits", 64)
 
 # The window that each state space addresses, and the width of an address in it.
 SPACES = {
@@ -46,11 +48,32 @@ class Operand:
     allowed: tuple[range, ...] = ()  # for an immediate
     default: int | None = None
     cvta: bool = False  # a pointer into global memory is converted, as those into the other spaces always are
+    elements: Type | None = field(default=None, compare=False)  # of the numbers that are packed into its bits
 
     @cached_property
     def bits(self) -> int:
         """The width of each of its registers."""
         return self.address_bits or (self.type.bits if self.type else 0)
+
+    @cached_property
+    def length(self) -> int:
+        """How many values stand for it in a language that has none wider than 64 bits; 0 for a single one."""
+        return self.bits // 64 if self.bits > 64 else self.count or 0
+
+    @cached_property
+    def value_type(self) -> Type:
+        """Its type as arguments are held against it: `f16x2` for a b32 of f16, and `void` if it has none."""
+        if self.bits == 256:
+            return B64
+        if not (self.type and self.elements):
+            return self.type or VOID
+        if self.elements.bits == self.bits and self.elements.kind == "opaque":
+            return self.elements
+        return Type(f"{self.elements.name}x{self.bits // self.elements.bits}", "opaque", self.bits)
+
+    def allows(self, value: int) -> bool:
+        """Whether an immediate may have the value."""
+        return any(value in span for span in self.allowed)
 
     @cached_property
     def meaning(self) -> str:
@@ -86,12 +109,12 @@ class Declaration:
     role: str
     doc: str
     body: Pattern  # a type, or an immediate's values
-    space: Pattern | None
-    count: Arithmetic | None
-    const: bool
-    exact: bool
-    default: Pattern | None
-    condition: conditions.Condition | None
+    space: Pattern | None = None
+    count: Arithmetic | None = None
+    const: bool = False
+    exact: bool = False
+    default: Pattern | None = None
+    condition: conditions.Condition | None = None
     elements: Pattern | None = None  # the type of the numbers that are packed into it
     cvta: bool = False
 
@@ -129,7 +152,7 @@ class Declaration:
         ):
             raise Invalid(f"the default {text} does not fit in a {body}")
         count = self._count(lookup, types)
-        type_ = types.get(body)
+        type_, elements = types.get(body), None
         if type_ and type_.meaning and (self.role != "in" or count or space):
             raise Invalid(f"only a single input can be a {body}; declare {self.name} with {type_.name}")
         if type_ and type_.kind == "bits" and self.elements:
@@ -140,9 +163,22 @@ class Declaration:
             ):
                 raise Invalid(f"{element!r} is not a format of numbers, such as f16 or s8")
             type_ = replace(type_, format=types[element].element)
+            elements = None if space else types[element]
         cvta = self.cvta and space == "global"
         return Operand(
-            self.name, self.role, self.doc, type_, count, space, width, self.const, self.exact, (), default, cvta
+            self.name,
+            self.role,
+            self.doc,
+            type_,
+            count,
+            space,
+            width,
+            self.const,
+            self.exact,
+            (),
+            default,
+            cvta,
+            elements,
         )
 
     def _count(self, lookup: Lookup, types: Mapping[str, Type]) -> int | None:

@@ -22,7 +22,7 @@ from .registers import braced
 from .statement import Constraint, Statement
 
 _Vector = TypeVar("_Vector")
-_LETTERS = {"pred": "b", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "": "n"}
+LETTERS = {"pred": "b", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "": "n"}
 
 
 class Binding(NamedTuple):
@@ -41,7 +41,7 @@ class Binding(NamedTuple):
 
     @property
     def letter(self) -> str:
-        return _LETTERS[self.register]
+        return LETTERS[self.register]
 
     @property
     def constraint(self) -> str:

@@ -99,21 +99,29 @@ class Product:
                 pending += self.lets[name].names if name in self.lets else []
         return found
 
-    def rows(self, broken: Rule | None = None) -> list[Row]:
-        """The legal rows, or those that the rule `broken` alone excludes."""
+    def rows(self, broken: Rule | None = None, allowed: Mapping[str, Container[str]] | None = None) -> list[Row]:
+        """The legal rows, or those that the rule `broken` alone excludes. `allowed` limits the values of columns."""
+        allowed = allowed or {}
         rows: list[Row] = [()]
-        waiting, present = list(self.rules), {""}
         for name in ("", *self.columns):
             if name in self.slots:
-                tails = [(value,) for value in self.slots[name].values]
+                tails = [(value,) for value in self.slots[name].values if name not in allowed or value in allowed[name]]
                 rows = [row + tail for row in rows for tail in tails]
             elif name:
                 rows = self._derive(self.lets[name], rows)
-            present.add(name)
-            for rule in [rule for rule in waiting if self._has(rule.names, present)]:
-                waiting.remove(rule)
+                rows = [row for row in rows if row[-1] in allowed[name]] if name in allowed else rows
+            for rule in self._rules_due.get(name, ()) if rows else ():
                 rows = self._obeying(rule, rows, rule is not broken)
         return rows
+
+    @cached_property
+    def _rules_due(self) -> dict[str, list[Rule]]:
+        """A rule is tested as soon as its last column is known."""
+        due: dict[str, list[Rule]] = {}
+        for rule in self.rules:
+            own = (name for name in rule.names if name in self.columns)
+            due.setdefault(max(own, key=self.columns.__getitem__, default=""), []).append(rule)
+        return due
 
     def _reads(self, names: Iterable[str]) -> Callable[[Row], Row]:
         return picker({self.columns[name] for name in names if name in self.columns})

@@ -36,11 +36,12 @@ Piece = str | Hole | Use | Optional
 
 
 class Repeat(NamedTuple):
-    """`for i in 1..n-1:`. Statements after `then:` have the same object, and take turns with the first."""
+    """`for i in 1..n-1:`. Statements after `then:` have an equal one, and take turns with the first."""
 
     variable: str
     first: Arithmetic
     last: Arithmetic
+    start: int  # the position of its first statement, which tells it from the next repeat of the same range
 
 
 class Uses(NamedTuple):

@@ -55,6 +55,10 @@ class Family:
     def by_spelling(self) -> Mapping[str, Tag]:
         return {spelling: tag for tag in self.tags for spelling in tag.spellings}
 
+    def short_name(self, tag: Tag) -> str:
+        """`no_allocate` for `L1::no_allocate`."""
+        return tag.enumerator.removeprefix(f"{self.name}_").rstrip("_")
+
     @cached_property
     def silent(self) -> tuple[str, ...]:
         """The spellings of the tags that stand for no modifier."""

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from ptxgen.api.functions import Interface
 from ptxgen.core.gates import Gate, Targets
 from ptxgen.core.model import STRENGTH, Form
+from ptxgen.core.python_names import parameter_name
 from ptxgen.diff.changes import Change
 from ptxgen.diff.overloads import Branch, Call, calls_of
 from ptxgen.diff.which import which
-from ptxgen.dsl.runtime.tables import parameter_name
 from ptxgen.errors import listing
 from ptxgen.match.spellings import Spellings
 

@@ -9,12 +9,11 @@ from ptxgen.api.functions import Interface
 from ptxgen.api.leaves import Leaf
 from ptxgen.core.model import Variant
 from ptxgen.core.operands import Operand
+from ptxgen.core.python_names import function_name, parameter_name
 from ptxgen.dsl import spelling
-from ptxgen.dsl.runtime.tables import function_name, parameter_name
 
-# The stubs' names for what an operand of each kind takes, and for what it is returned as.
+# The stubs' names for what an operand of each kind takes.
 _TAKES = {"bool": "Predicate", "float": "Float", "bits": "Bits", "opaque": "Bits"}
-_RETURNS = {"bool": "PredicateValue", "float": "FloatValue", "bits": "Value", "opaque": "Value"}
 
 
 class Overload(NamedTuple):
@@ -100,15 +99,14 @@ def _takes(operand: Operand) -> str:
     if operand.meaning:
         return f"{_TAKES.get(operand.type.kind, 'Integer')} | Marked"
     element = _TAKES.get(operand.type.kind, "Integer")
-    return f"Vector[{element}]" if operand.count or operand.bits > 64 else element
+    return f"Vector[{element}]" if operand.length else element
 
 
 def _result(outputs: Sequence[Operand]) -> str:
     def returns(operand: Operand) -> str:
         if operand.space or not operand.type:
             return "Any"
-        element = _RETURNS.get(operand.type.kind, "IntegerValue")
-        return f"tuple[{element}, ...]" if operand.count or operand.bits > 64 else element
+        return "tuple[Value, ...]" if operand.length else "Value"
 
     if any(operand.role == "tie" for operand in outputs):
         return "Any"

@@ -13,8 +13,7 @@ from ptxgen.core.meanings import Label
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
-from ptxgen.core.tables import Family, Tag
-from ptxgen.dsl.runtime.tables import function_name, parameter_name
+from ptxgen.core.python_names import function_name, parameter_name
 
 POINTER_SPACES = ("generic", "global", "shared", "cluster")  # in the others, an address is a plain integer
 
@@ -135,15 +134,10 @@ def outputs(leaf: Leaf) -> list[Operand]:
     return [operand for operand in leaf.operands.values() if operand.role in ("out", "inout", "tie")]
 
 
-def short_name(family: Family, tag: Tag) -> str:
-    """`no_allocate` for `L1::no_allocate`."""
-    return tag.enumerator.removeprefix(f"{family.name}_").rstrip("_")
-
-
 def literal(slot: Slot, value: str) -> str:
     """The keyword's value for a modifier: `True` for a flag, `2` for `cta_group::2`, `"no_allocate"`, `"v4"`."""
     if slot.flag:
         return "True"
     if slot.family and "::" in value:
-        value = short_name(slot.family, slot.family.by_spelling[value])
+        value = slot.family.short_name(slot.family.by_spelling[value])
     return value if re.fullmatch(r"0|[1-9][0-9]*", value) else json.dumps(value)

@@ -13,11 +13,12 @@ from ptxgen.core.gates import Gate
 from ptxgen.core.lines import Line, Ref
 from ptxgen.core.model import Form, strongest
 from ptxgen.core.protocol import Fact
+from ptxgen.core.shapes import Shape, Spelled, equivalent
 from ptxgen.core.syntax import Uses
 from ptxgen.match import operands
 from ptxgen.match.constraints import Leeway
 from ptxgen.match.ptx_text import Statement
-from ptxgen.match.search import Index, Shape, Spelled
+from ptxgen.match.search import Index
 from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.catalog import Catalog
 
@@ -54,7 +55,7 @@ class Matcher:
         """The forms whose opcode means the same as these words, whatever their operands."""
         if words not in self._forms:
             tiers = (self.shapes(index, tier) for index in self.indexes for tier in index.tiers(words))
-            self._forms[words] = next(filter(None, (self._equivalent(words, shapes) for shapes in tiers)), [])
+            self._forms[words] = next(filter(None, (equivalent(words, shapes, self.spellings) for shapes in tiers)), [])
         return self._forms[words]
 
     def loops(self, spelled: Spelled) -> list[Spelled]:
@@ -67,7 +68,7 @@ class Matcher:
             for statement in variant.statements
             if statement.opcode and not statement.guard
         )
-        return self._equivalent(spelled.words, shapes)
+        return equivalent(spelled.words, shapes, self.spellings)
 
     def kin(self, words: Words) -> list[Shape]:
         """Every shape whose opcode starts with the same word."""
@@ -132,11 +133,6 @@ class Matcher:
         effect = strongest(involved.effect for involved in forms)
         gates = frozenset(rival.form.gate for rival, _ in best)
         return Meaning(spelled, fit, effect, uses, tuple(map(tuple, positions)), stores, forms, gates)
-
-    def _equivalent(self, words: Words, shapes: Iterable[Shape]) -> list[Spelled]:
-        related, key = self.spellings.related(words), self.spellings.key(words)
-        found = (spelled for shape in shapes if shape.fixed <= related for spelled in shape.spelled(related))
-        return [spelled for spelled in found if self.spellings.key(spelled.words) == key]
 
 
 def _role(references: Sequence[Ref]) -> str:

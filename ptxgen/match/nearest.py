@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.shapes import Shape, Spelled
 from ptxgen.errors import listing
-from ptxgen.match.search import Shape, Spelled
 from ptxgen.match.spellings import Spellings, Words
 
 MAX_SHOWN = 5

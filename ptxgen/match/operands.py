@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ptxgen.core.lines import Ref
 from ptxgen.core.operands import Operand
+from ptxgen.core.shapes import Spelled
 from ptxgen.match import constraints, ptx_text
-from ptxgen.match.search import Spelled
 
 # Not `_`, and not a name such as `%r1`, which compilers give to their scalar registers.
 _NAME = re.compile(r"(?!_$|%[a-z]{1,2}[0-9]+$)%?[A-Za-z_]\w*")

@@ -15,10 +15,10 @@ from ptxgen.core import registers
 from ptxgen.core.lines import Line
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
+from ptxgen.core.shapes import Shape, Spelled
 from ptxgen.match import operands, ptx_text
 from ptxgen.match.matcher import SPECIAL_REGISTER, Matcher
 from ptxgen.match.ptx_text import Statement
-from ptxgen.match.search import Shape, Spelled
 from ptxgen.migrate.model import Left
 
 DISCARDED = "_"

@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ptxgen.core.model import Form, Instruction, strongest
+from ptxgen.core.shapes import Spelled
 from ptxgen.errors import InputError
 from ptxgen.match import constraints
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.ptx_text import REGISTER, Statement
-from ptxgen.match.search import Spelled
 from ptxgen.migrate import forms, steps
 from ptxgen.migrate.forms import Bound
 from ptxgen.migrate.model import Left, NewSpec

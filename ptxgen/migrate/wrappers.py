@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ptxgen import bundled
 from ptxgen.core.model import Instruction
+from ptxgen.core.shapes import Spelled
 from ptxgen.cxx.lowering import Lowered, Site, lower
 from ptxgen.cxx.names import Style
 from ptxgen.match.catalog import CheckedCatalog
-from ptxgen.match.search import Spelled
 from ptxgen.outputs.python import package
 
 

@@ -43,13 +43,13 @@ def parse(text: str, operands: Container[str], known: list[str], places: Sequenc
     statements: list[Statement] = []
     for line, where in written:
         with located(where):
-            statements.append(_statement(line, where, scanner, statements[-1].repeat if statements else None))
+            statements.append(_statement(line, where, scanner, statements))
     if not any(statement.opcode for statement in statements):
         raise Invalid("the syntax has no instruction")
     return tuple(statements)
 
 
-def _statement(line: str, where: Location, scanner: _Scanner, open_repeat: Repeat | None) -> Statement:
+def _statement(line: str, where: Location, scanner: _Scanner, earlier: Sequence[Statement]) -> Statement:
     if _LABEL.fullmatch(line):
         return Statement(label=line[:-1], where=where)
     if not (match := _STATEMENT.fullmatch(line)):
@@ -59,9 +59,10 @@ def _statement(line: str, where: Location, scanner: _Scanner, open_repeat: Repea
     outside_indexes = re.sub(r"(?<=\w)\[[^][]*\]", "", rest)
     if gap := re.search(r"([\w.%]*[\w\]]) ([\w%\[][\w.]*)", outside_indexes):
         raise Invalid(f"a ',' or a ';' is missing between {gap[1]!r} and {gap[2]!r}")
+    open_repeat = earlier[-1].repeat if then and earlier else None
     if then and not open_repeat:
         raise Invalid("'then:' continues a repeat, and the statement before it has no 'for'")
-    repeat = Repeat(variable, Arithmetic(first), Arithmetic(last)) if variable else open_repeat if then else None
+    repeat = Repeat(variable, Arithmetic(first), Arithmetic(last), len(earlier)) if variable else open_repeat
     return Statement("", scanner.scan(guard), scanner.scan(opcode, True), scanner.scan(rest), repeat, where)
 
 

@@ -1,61 +1,63 @@
 # The Python packages. The variable `internal` comes from ptxgen/outputs/python.py, and may change in any release.
 banner: banner.j2
-with: {literal: internal.literal, docstring: internal.docstring}
+with: {literal: internal.literal, docstring: internal.docstring, shared: internal.shared}
 
 files:
+  # What both kernel languages share.
   - template: table.py.j2
     for: instruction
-    each: internal.packages
-    path: python/{{ package }}/_tables/{{ internal.name }}.py
+    path: python/{{ internal.shared }}/tables/{{ internal.name }}.py
     with: {table: internal.table}
   - template: stub.pyi.j2
     for: instruction
-    each: internal.packages
-    path: python/{{ package }}/_stubs/{{ internal.name }}.pyi
+    path: python/{{ internal.shared }}/stubs/{{ internal.name }}.pyi
     with: {signatures: internal.signatures}
   - template: index.py.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/_tables/__init__.py
+    path: python/{{ internal.shared }}/tables/__init__.py
     with: {index: internal.index()}
-  - template: package.pyi.j2
+  - template: types.pyi.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/__init__.pyi
-    with: {modules: internal.modules()}
-  - template: package.py.j2
-    for: project
-    each: internal.packages
-    path: python/{{ package }}/__init__.py
-  - template: "{{ language }}/backend.py.j2"
-    for: project
-    each: internal.packages
-    path: python/{{ package }}/_backend.py
-  - template: "{{ language }}/types.pyi.j2"
-    for: project
-    each: internal.packages
-    path: python/{{ package }}/_stubs/__init__.pyi
+    path: python/{{ internal.shared }}/stubs/__init__.pyi
   - template: facts.py.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/_facts.py
+    path: python/{{ internal.shared }}/facts.py
     with: {facts: internal.facts(), spellings: internal.spellings()}
   - template: meanings.py.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/_meanings.py
+    path: python/{{ internal.shared }}/meanings.py
     with: {meanings: internal.meanings()}
   - template: meanings.pyi.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/_stubs/_meanings.pyi
+    path: python/{{ internal.shared }}/stubs/_meanings.pyi
     with: {meanings: tables.meanings, names: internal.names_of_meanings(), parameter_name: internal.parameter_name}
+  - template: shared.py.j2
+    for: project
+    path: python/{{ internal.shared }}/__init__.py
+  - template: functions.pyi.j2
+    for: project
+    path: python/{{ internal.shared }}/stubs/_functions.pyi
+    with: {modules: internal.modules()}
   - template: copy.j2
     for: project
-    each: internal.packages
-    path: python/{{ package }}/py.typed
+    each: internal.copies()
+    path: python/{{ internal.shared }}/{{ name }}
+  - template: copy.j2
+    for: project
+    each: internal.folders
+    path: "{{ item }}/py.typed"
     with: {text: '""'}
-  - template: copy.j2
+
+  # What each language has of its own: the code that speaks to it, and the modules that a kernel imports.
+  - template: "{{ item }}/backend.py.j2"
     for: project
-    each: internal.runtime()
-    path: python/{{ package }}/_runtime/{{ name }}
+    each: internal.languages
+    path: python/{{ internal.shared }}/_{{ item }}.py
+  - template: package.py.j2
+    for: project
+    each: internal.fronts()
+    path: python/{{ file }}.py
+  - template: package.pyi.j2
+    for: project
+    each: internal.fronts()
+    path: python/{{ file }}.pyi

@@ -31,22 +31,29 @@ class Paper:
 
     types = _TYPES
     least_outputs = 0
-    signless_pointers = True
-    takes_pairs = False
     how_to_build_for = "build for {0}"
 
-    def __init__(self, folder, target="sm_90a", ptx=(9, 5), toolkit=(13, 5)):
+    def __init__(self, folder, target="sm_90a", ptx=(9, 5), toolkit=(13, 5), language="CUTE"):
         name = f"paper_{abs(hash(folder))}"
         if name not in sys.modules:  # a package with the folder's modules, whose `__init__` is not run
             spec = importlib.util.spec_from_loader(name, None, is_package=True)
             spec.submodule_search_locations.append(str(folder))
             sys.modules[name] = importlib.util.module_from_spec(spec)
-        facts, tables, library, values, targets = (
+        facts, tables, library, arguments, builds, gates, languages = (
             importlib.import_module(f"{name}.{module}")
-            for module in ("_facts", "_tables", "_runtime.library", "_runtime.values", "_runtime.targets")
+            for module in (
+                "facts",
+                "tables",
+                "runtime.library",
+                "core.arguments",
+                "runtime.builds",
+                "core.gates",
+                "core.languages",
+            )
         )
-        self._kind, self._build = values.Kind, targets.Build
-        self.library = library.Library(name, tables.INDEX, facts.FACTS, facts.EQUIVALENCE, self)
+        self._kind, self._build, self._version = arguments.Kind, builds.Build, gates.Version
+        self.language = getattr(languages, language)
+        self.library = library.Library(name, tables.INDEX, facts.TABLES, facts.EQUIVALENCE, self)
         self.target, self.ptx, self.toolkit, self.scalars = target, ptx, toolkit, {}
 
     def __getattr__(self, name):
@@ -72,7 +79,7 @@ class Paper:
         return value
 
     def build(self, context):
-        return self._build(self.target, self.ptx, self.toolkit)
+        return self._build(self.target, self._version(*self.ptx), self._version(*self.toolkit))
 
     def emit(self, statement, values, context):
         self.last = statement

@@ -9,7 +9,7 @@ from tests import toolchains
 from tests.python import probes, readback
 from tests.python.paper import Paper, Value
 
-PACKAGE = toolchains.ROOT / "generated" / "python" / "ptxgen_cute"
+PACKAGE = toolchains.ROOT / "generated" / "python" / "ptxgen_dsl"
 VALUES = {
     **{name: Value(name, name) for name in ("u8", "u16", "u32", "u64", "s32", "s64", "f16", "f32", "f64", "pred")},
     "global_f32": Value("f32", "pointer", "global"),
@@ -77,7 +77,7 @@ def types_of(result):
         ('ptx.call("ld.shared.u16", u32)', "ld.shared.u16 out0, [u32];", "=h,r,~{memory}", "u16"),
         (
             'ptx.call("ld.shared.s16", u32)',
-            "{ .reg .b32 widened_; ld.shared.s16 widened_, [u32]; prmt.b32 out0, widened_, 0, 0x3210; }",
+            "{ .reg .b32 widened; ld.shared.s16 widened, [u32]; prmt.b32 out0, widened, 0, 0x3210; }",
             "=r,r,~{memory}",
             "s32",
         ),
@@ -219,6 +219,22 @@ def test_an_unknown_function_is_an_attribute_error_with_a_suggestion():
 def test_a_target_that_lacks_the_form_gets_advice_for_its_gpu(call, build, advice):
     with pytest.raises(ValueError, match=advice):
         traced(call, **build)
+
+
+@pytest.mark.parametrize(
+    ("call", "test"),
+    [
+        ("ptx.elect_sync(-1)", "available('elect.sync')"),
+        ("ptx.get_sreg_clusterid_x()", "available('mov.u32', '%clusterid.x')"),
+        ("ptx.call('mov.u32', '%clusterid.x')", "available('mov.u32', '%clusterid.x')"),
+        ("ptx.min(f32, f32, f32)", "available('min.f32+"),
+    ],
+)
+def test_the_test_that_a_refusal_advises_is_false_only_where_the_call_is_refused(call, test):
+    with pytest.raises(ValueError, match=re.escape(test)) as refusal:
+        traced(call, target="sm_80")
+    advised = "ptx." + str(refusal.value).partition("guard the call with ")[2]
+    assert [traced(advised, target=target)[1] for target in ("sm_80", "sm_100a")] == [False, True]
 
 
 def test_available_follows_the_target():

@@ -6,8 +6,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from ptxgen.dsl.runtime.literals import constant
-from ptxgen.dsl.runtime.tables import PtxError
+from ptxgen.core.errors import PtxError
+from ptxgen.runtime.literals import constant
 
 FORMATS = {
     "f16": np.float16,

@@ -62,9 +62,11 @@ def ptx_of_program(folder, language, first_lines, function, python=sys.executabl
 
 @pytest.mark.parametrize(("language", "other"), [("cute", "triton"), ("triton", "cutlass")])
 def test_a_copy_inside_another_package_needs_only_its_own_language(tmp_path, language, other):
-    shutil.copytree(PACKAGES / f"ptxgen_{language}", tmp_path / "library" / "vendored")
-    absent = [other, "ptxgen", "ptxgen_cute", "ptxgen_triton", "yaml", "jinja2", "pydantic"]
-    first_lines = f"import sys\nsys.modules.update(dict.fromkeys({absent}))\nfrom library import vendored as ptx"
+    shutil.copytree(PACKAGES / "ptxgen_dsl", tmp_path / "library" / "vendored")
+    absent = [other, "ptxgen", "ptxgen_cute", "ptxgen_triton", "ptxgen_dsl", "yaml", "jinja2", "pydantic"]
+    first_lines = (
+        f"import sys\nsys.modules.update(dict.fromkeys({absent}))\nfrom library.vendored import {language} as ptx"
+    )
     assert "brev.b32" in ptx_of_program(tmp_path, language, first_lines, "brev")
 
 
@@ -84,12 +86,12 @@ def own(tmp_path, monkeypatch):
 
 def test_a_users_snippets_compile(own):
     found = ptx_of_program(own, "cute", "import own_cute as ptx", "lane_rank")
-    assert re.search(r"%lanemask_lt;\s+and\.b32 earlier_, earlier_, %r\d+;\s+popc\.b32 %r\d+, earlier_;", found)
-    ptx = Paper(own / "own_cute")
+    assert re.search(r"%lanemask_lt;\s+and\.b32 earlier, earlier, %r\d+;\s+popc\.b32 %r\d+, earlier;", found)
+    ptx = Paper(own / "own_dsl")
     ptx.wait_until(Value("u32", "flag", "global"), Value("u32", "wanted"), scope="sys")
     assert ptx.text == (
-        "{ .reg .b32 seen_; .reg .pred waiting_; again: ld.acquire.sys.global.u32 seen_, [flag]; "
-        "setp.ne.u32 waiting_, seen_, wanted; @waiting_ bra again; }"
+        "{ .reg .b32 seen; .reg .pred waiting; again: ld.acquire.sys.global.u32 seen, [flag]; "
+        "setp.ne.u32 waiting, seen, wanted; @waiting bra again; }"
     )
     assert (ptx.last.constraints, ptx.last.elementwise) == ("l,r,~{memory}", False)
 
@@ -106,7 +108,7 @@ SNIPPET = """
 
 def test_a_snippet_that_writes_before_it_reads_gets_an_early_clobber(tmp_path):
     specs.project(tmp_path, mix=specs.spec("mix", SNIPPET)).render()
-    ptx = Paper(tmp_path / "out" / "python" / "ptxgen_cute")
+    ptx = Paper(tmp_path / "out" / "python" / "ptxgen_dsl")
     ptx.call("mix", Value("u32"))
     assert ptx.last.constraints == "=&r,r"
 
@@ -127,24 +129,27 @@ def test_prose_stays_in_strings(tmp_path):
         return json.dumps(fixed | {"summary": text, "operands": operands, "variants": variants}, ensure_ascii=False)
 
     specs.project(tmp_path, **{f"text{number}": spec(number, text) for number, text in enumerate(texts)}).render()
-    package = tmp_path / "out" / "python" / "ptxgen_cute"
+    package = tmp_path / "out" / "python" / "ptxgen_dsl"
     for number, text in enumerate(texts):
-        function = ast.parse((package / "_stubs" / f"text{number}.pyi").read_text(encoding="utf-8")).body[-1]
+        function = ast.parse((package / "stubs" / f"text{number}.pyi").read_text(encoding="utf-8")).body[-1]
         for docstring in (ast.get_docstring(function), getattr(Paper(package), f"f{number}").__doc__):
             assert docstring.split()[: len(text.split())] == text.split()
 
 
 def test_the_stubs_name_what_the_package_has():
-    package = PACKAGES / "ptxgen_cute"
-    stubs = (path.read_text(encoding="utf-8") for path in package.glob("_stubs/*.pyi"))
+    package = PACKAGES / "ptxgen_dsl"
+    stubs = (path.read_text(encoding="utf-8") for path in package.glob("stubs/*.pyi"))
     listed = [re.search(r"^__all__ = (\[.*?\])", text, re.MULTILINE | re.DOTALL) for text in stubs]
     named = {name for found in listed if found for name in ast.literal_eval(found[1])}
-    named |= set(re.findall(r"^(?:def|from .* as) (\w+)", (package / "__init__.pyi").read_text(), re.MULTILINE))
+    named |= set(
+        re.findall(r"^(?:def|from .* as) (\w+)", (package / "stubs" / "_functions.pyi").read_text(), re.MULTILINE)
+    )
     assert named == set(Paper(package).library.attributes())
 
 
 def test_a_type_checker_finds_wrong_names_and_keywords(tmp_path):
-    shutil.copytree(PACKAGES / "ptxgen_triton", tmp_path / "ptxgen_triton", ignore=shutil.ignore_patterns("*.py"))
+    for name in ("ptxgen_triton", "ptxgen_dsl"):
+        shutil.copytree(PACKAGES / name, tmp_path / name, ignore=shutil.ignore_patterns("*.py"))
     lines = [
         "import ptxgen_triton as ptx",
         'ptx.ld(0, sem="acquire", scope="gpu", guard=True, otherwise=0)',

@@ -5,8 +5,6 @@
 
     d = ptx.fma_rn_ftz(a, b, c)                # the function that C++ has; modifiers with tags are keywords
     d = ptx.call("fma.rn.ftz.f32", a, b, c)    # the opcode as the manual spells it
-
-This folder needs nothing but the kernel language, and may be copied into another package.
 """
 
 import importlib as _importlib
@@ -18,9 +16,9 @@ def __getattr__(name: str) -> object:
     """Makes a function when it is first asked for, so that importing costs nothing."""
     if name.startswith("_"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = _importlib.import_module("._backend", __name__).LIBRARY.attribute(name)
+    globals()[name] = _importlib.import_module("ptxgen_dsl._cute", __package__).LIBRARY.attribute(name)
     return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return _importlib.import_module("._backend", __name__).LIBRARY.attributes()
+    return _importlib.import_module("ptxgen_dsl._cute", __package__).LIBRARY.attributes()
