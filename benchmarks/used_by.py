@@ -1,10 +1,11 @@
-"""NVRTC's CPU time for the kernel of examples/gemm.cuh: with the header of `render --used-by`, and with asm by hand.
+"""NVRTC's CPU time for the kernel of examples/gemm.cuh: through `migrate --into` and `render --used-by`, and by hand.
 
 python -m benchmarks.used_by
 """
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,18 @@ def used_by(*flags):
         return header.read_text()
 
 
+def into():
+    """The asm by hand after `migrate --into`, and the new header."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, header = Path(shutil.copy(HERE / "gemm_by_hand.cuh", folder)), Path(folder, "ptx.cuh")
+        outcomes = ptxgen.Project().migrate([source], into=header, write=True).outcomes
+        migrated = sum(outcome.migrated for outcome in outcomes)
+        print(
+            f"--into converts {migrated} of {len(outcomes)} statements; its header has {header.stat().st_size:,} bytes"
+        )
+        return source.read_text().replace('#include "ptx.cuh"', header.read_text())
+
+
 def asm_opcodes(ptx):
     """How often the asm statements have each opcode, by its first word."""
     statements = "".join(re.findall(r"// begin inline asm(.*?)// end inline asm", ptx.decode(), re.DOTALL))
@@ -48,6 +61,7 @@ def asm_opcodes(ptx):
 def main(rounds):
     headers = {
         "asm by hand": (HERE / "gemm_by_hand.cuh").read_text(),
+        "migrate --into": into(),
         "--used-by --target sm_90a": used_by("--target", "sm_90a"),
         "--used-by": used_by(),
         "the ready headers": "".join(re.findall(r"#include <ptxgen.*\n", GEMM.read_text())),
@@ -68,7 +82,7 @@ def main(rounds):
         print(f"To {result}")
         for name, milliseconds in times.items():
             size, ratio = len(headers[name]) / 1000, median(map(truediv, milliseconds, times["asm by hand"]))
-            print(f"  {name:28}{size:6.0f} kB {median(milliseconds):7.1f} ms   ratio {ratio:.2f}")
+            print(f"  {name:28}{size:6.0f} kB {median(milliseconds):7.1f} ms   ratio {ratio:.3f}")
 
 
 if __name__ == "__main__":

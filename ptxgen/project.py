@@ -200,12 +200,15 @@ class Project:
         new_specs: bool = False,
         exclude: Sequence[str] = (),
         compile_commands: str | Path | None = None,
+        into: str | Path | None = None,
         progress: Progress = _silent,
     ) -> Migration:
         """Turns the asm statements of these files and folders into calls. Without `write`, no file changes.
 
         With the path of a `compile_commands` file, it runs those commands before and after, in a temporary folder. A
         statement stays as it is if its call breaks a build or makes a kernel worse.
+
+        With `into`, the calls are of plain functions, and that header gets those in use.
         """
         from ptxgen.migrate.migrator import Migrator
         from ptxgen.migrate.proof.prover import Prover
@@ -213,9 +216,8 @@ class Project:
         prover = None
         if compile_commands is not None:
             prover = Prover(Path(compile_commands), self.settings, self.catalog.stems, _render, progress)
-        return Migrator(self._checked, self.settings, self.style, new_specs).run(
-            map(Path, paths), tuple(exclude), write, progress, prover
-        )
+        migrator = Migrator(self._checked, self.settings, self, new_specs, None if into is None else Path(into))
+        return migrator.run(map(Path, paths), tuple(exclude), write, progress, prover)
 
     def diff(self, old: str | Path, new: str | Path | None = None, progress: Progress = _silent) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""

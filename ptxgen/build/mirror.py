@@ -46,12 +46,14 @@ class Mirror:
         for folder in sorted(folders):
             inside(root, folder).mkdir()
         for path, content in written.items():
-            copy, status = inside(root, path), path.stat()
+            copy = inside(root, path)
             copy.write_bytes(_ABSOLUTE_INCLUDE.sub(lambda found: found[1] + bytes(root) + found[2], content))
-            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # gcc's `#pragma once` compares times
+            with suppress(FileNotFoundError):  # for a new file
+                status = path.stat()
+                os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # gcc's `#pragma once` compares times
         present = set(map(str, folders | written.keys()))
         for folder in folders:
-            with suppress(PermissionError), os.scandir(folder) as entries:
+            with suppress(PermissionError, FileNotFoundError), os.scandir(folder) as entries:
                 for entry in entries:
                     if entry.path not in present and not entry.name.endswith(_PRECOMPILED):
                         target = inside(root, os.path.realpath(entry)) if entry.is_symlink() else entry.path

@@ -36,6 +36,12 @@ _COUNTED_NOTES = ("stricter", "looser")  # there may be thousands, and none need
     type=click.Path(path_type=Path, readable=False),
     help="Run the commands of this compile_commands.json before and after, and keep only what harms no kernel.",
 )
+@click.option(
+    "--into",
+    metavar="FILE",
+    type=click.Path(path_type=Path, readable=False),
+    help="Call plain C++14 functions, and write just those into this header. A later run adds to it.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print what became of each statement, and no patch.")
 @specs_option
 @click.pass_context
@@ -47,6 +53,7 @@ def migrate_command(
     new_specs: bool,
     exclude: tuple[str, ...],
     compile_commands: Path | None,
+    into: Path | None,
     as_json: bool,
     specs: tuple[Path, ...],
 ) -> None:
@@ -62,6 +69,7 @@ def migrate_command(
             new_specs=new_specs,
             exclude=exclude,
             compile_commands=compile_commands,
+            into=into,
             progress=announce if sys.stderr.isatty() else _log,
         )
     if as_json:
@@ -78,7 +86,7 @@ def migrate_command(
         click.echo(f"{shown(skipped.source)}: warning: {which} is skipped: {skipped.reason}", err=True)
     for problem in migration.warnings + migration.problems:
         click.echo(problem, err=True)
-    click.echo(_summary(migration, write), err=True)
+    click.echo(_summary(migration, write, into), err=True)
     if migration.proof:
         # Standard output is free only if it holds neither the patch nor JSON.
         click.echo(f"\n{table.markdown(migration.proof, migration.outcomes)}", nl=False, err=as_json or not write)
@@ -118,9 +126,11 @@ def _as_json(outcome: Outcome, proof: Proof | None) -> dict[str, object]:
     return {name: value for name, value in fields.items() if proof or name not in ("put_back", "kernels")}
 
 
-def _summary(migration: Migration, write: bool) -> str:
+def _summary(migration: Migration, write: bool, into: Path | None) -> str:
     migrated = sum(outcome.migrated for outcome in migration.outcomes)
-    changed = sum(rewrite.old is not None for rewrite in migration.rewrites)
+    header = shown(into) if into else None
+    others = [rewrite for rewrite in migration.rewrites if rewrite.path != header]
+    changed = sum(rewrite.old is not None for rewrite in others)
     notes = Counter(note.partition(":")[0] for outcome in migration.outcomes for note in outcome.notes)
     sentences = [
         f"{'Migrated' if write else 'The patch migrates'} {migrated:,} of "
@@ -128,7 +138,9 @@ def _summary(migration: Migration, write: bool) -> str:
     ]
     if any(notes[kind] for kind in _COUNTED_NOTES):
         sentences.append(f"Calls that are stricter than their asm: {notes['stricter']:,}; looser: {notes['looser']:,}.")
-    if specs := len(migration.rewrites) - changed:
+    if len(others) < len(migration.rewrites):
+        sentences.append(f"The functions that they call are in {header}.")
+    if (specs := len(others) - changed) and not into:
         sentences.append(f"Run `ptxgen render` for the {counted(specs, 'new spec')}.")
     if not (proof := migration.proof):
         sentences.append("Nothing was built; --compile-commands compares the kernels before and after.")

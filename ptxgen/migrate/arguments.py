@@ -38,18 +38,19 @@ class Call:
         self.has_open_immediate = False  # whether the call passes an immediate whose value only the compiler knows
         pairs = zip(site.leaf.arguments, site.wrapper.signature.parameters, strict=True)
         self._parameters: dict[str, Parameter] = {operand.name: parameter for operand, parameter in pairs}
+        self._result = site.leaf.result
         self._passed = [operand for operand in site.leaf.arguments if isinstance(operand, Operand)]
 
     @property
     def target(self) -> str:
         """The register that takes the call's result, if any does."""
-        result = self.site.leaf.result
+        result = self._result
         return "" if not result or (text := self.bound.given[result.name][0]) == DISCARDED else text
 
     @property
     def can_be_guarded(self) -> bool:
         """Whether the guarded twin leaves all of every output as it was. Otherwise the call needs an `if`."""
-        result, own = self.site.leaf.result, self.bound.form.operands
+        result, own = self._result, self.bound.form.operands
         if self.site.wrapper.signature.ties:
             return False
         if self.target and not (result and result.type and not result.space and self._result_type(result.type)):
@@ -67,7 +68,7 @@ class Call:
             self._speller.headers.add(self.site.header)
             return text
         self._speller.headers.add(f"{prefix}/{guarded.FOLDER}{self.site.header.removeprefix(prefix)}")
-        namespace, result = f"{self._style.namespace}::{guarded.FOLDER}", self.site.leaf.result
+        namespace, result = f"{self._style.namespace}::{guarded.FOLDER}", self._result
         if self.target and result and result.type and (returned := self._result_type(result.type)):
             kept = self._speller.convert(self._registers.value(self.target), returned)
             condition = f"{namespace}::or_else({condition}, {kept})"
@@ -76,11 +77,11 @@ class Call:
 
     def expression(self, condition: str = "") -> Value:
         """The call, as a value of the type that it returns. With a condition, it is that of the guarded twin."""
-        text, result = self._call(condition), self.site.leaf.result
+        text, result = self._call(condition), self._result
         if not result or not self.target:
             return Value(text, "")
         if result.space:
-            bits = f"{text}.value" if result.bits == 32 else f"{self._speller.type('uint64_t')}({text})"
+            bits = self._address_as_number(text, result.bits)
             return Value(bits, f"b{result.bits}", CxxType(f"uint{result.bits}_t"))
         assert result.type
         returned = self._result_type(result.type)
@@ -91,6 +92,9 @@ class Call:
             returned = f"int{result.bits}_t"
             text = text if self._chosen(result) == returned else f"{self._speller.type(returned)}({text})"
         return Value(text, values.register_for(returned, result.bits), CxxType(returned))
+
+    def _address_as_number(self, call: str, bits: int) -> str:
+        return f"{call}.value" if bits == 32 else self._speller.cast(call, "uint64_t")
 
     def operands_in(self, pattern: str) -> Value:
         """An expression such as `<a> != <b>` in the place of the call."""
@@ -107,7 +111,7 @@ class Call:
                 return self._speller.convert(value, wanted)
             return value.grouped if is_plain_test else self._speller.term(value, wanted)
 
-        result = self.site.leaf.result
+        result = self._result
         assert result
         returned = self._chosen(result)
         register = values.register_for(returned, result.bits)
@@ -166,7 +170,7 @@ class Call:
 
     def _has_typed_rival(self, operand: Operand) -> bool:
         """Whether an `int` or a `float` here could select another form, as `shr.s32` in the place of `shr.b32`."""
-        if operand is self.site.leaf.result:
+        if operand is self._result:
             return False
         position = self.site.leaf.arguments.index(operand)
         column = (leaf.arguments[position] for leaf in self.site.wrapper.leaves)
@@ -186,18 +190,24 @@ class Call:
             self._registers.declare_together(texts, wanted, operand.bits)
         given = self._values(operand)
         if first := self._run(operand, given):
-            takes = self._takes[operand.name] if self._may_adapt else Takes()
-            return vectors.argument(first, len(given), takes, self._speller)
+            return vectors.argument(first, len(given), self._ways_to_pass(operand), self._speller)
         if operand.role != "in":
             return self._output(operand, given, wanted)
         if operand.count:
             # `long` and `long long` are both known as int64_t here, and one list cannot mix them.
             given = [replace(value, type=_SOME_INTEGER) if value.number.endswith("64_t") else value for value in given]
             return "{" + ", ".join(self._speller.convert(value, wanted) for value in given) + "}"
-        (value,), parameter = given, self._parameters[operand.name]
-        if parameter.concrete and not parameter.member and _converts_by_itself(value, CxxType(wanted)):
+        (value,) = given
+        if self._has_fixed_type(operand) and _converts_by_itself(value, CxxType(wanted)):
             return value.text
         return self._speller.convert(value, wanted)
+
+    def _has_fixed_type(self, operand: Operand) -> bool:
+        parameter = self._parameters[operand.name]
+        return bool(parameter.concrete) and not parameter.member
+
+    def _ways_to_pass(self, operand: Operand) -> Takes:
+        return self._takes[operand.name] if self._may_adapt else Takes()
 
     @cached_property
     def _takes(self) -> dict[str, Takes]:
@@ -262,8 +272,7 @@ class Call:
         if offset and offset.printed is not None and not -(2**31) <= offset.printed < 2**31:
             raise Left(f"the offset in [{text}] does not fit in 32 bits")
         if operand.space in ("shared", "cluster"):
-            pointer = None if offset else operands.shared_pointer(value, self._model)
-            return self._pointer(operand, pointer) if pointer else self._shared_address(operand, value, offset)
+            return self._shared_address(operand, value, offset)
         if operand.space not in ("generic", "global"):
             raise Left(f"the wrapper takes a pointer, and this is an address in the {operand.space} space")
         if offset:
@@ -281,17 +290,20 @@ class Call:
         return values.pointer(value, ("const " if operand.const else "") + self._speller.type(pointee))
 
     def _shared_address(self, operand: Operand, value: Value, offset: Value | None) -> str:
+        if not offset and (pointer := operands.shared_pointer(value, self._model)):
+            return self._pointer(operand, pointer)
+        number, pointee = self._shared_number(value, offset), self._speller.type(self._chosen(operand))
+        return f"{self._style.namespace}::{operand.space}_address<{pointee}>{{{number}}}"
+
+    def _shared_number(self, value: Value, offset: Value | None) -> str:
         """Only the low 32 bits of an address in shared memory count."""
         if value.register == "b64" and not value.type.is_integer:  # it may be a pointer
             value = Value(self._speller.cast(value.text, "uint64_t"), "b64", CxxType("uint64_t"))
         elif value.is_doubtful:
             value = replace(value, type=_SOME_INTEGER)
-        number = self._speller.convert(value, "uint32_t")
         if offset:
-            number = f"{self._speller.term(value, 'uint32_t')} + {self._speller.term(offset, 'uint32_t')}"
-        return (
-            f"{self._style.namespace}::{operand.space}_address<{self._speller.type(self._chosen(operand))}>{{{number}}}"
-        )
+            return f"{self._speller.term(value, 'uint32_t')} + {self._speller.term(offset, 'uint32_t')}"
+        return self._speller.convert(value, "uint32_t")
 
 
 def _converts_by_itself(value: Value, wanted: CxxType) -> bool:

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from ptxgen.cxx.names import Style
 from ptxgen.match.matcher import Matcher
 from ptxgen.migrate import chains, layout, scopes, sides, steps
+from ptxgen.migrate.arguments import Call
 from ptxgen.migrate.dead_branches import DeadBranches
+from ptxgen.migrate.forms import Bound
+from ptxgen.migrate.into import Header, PlainCall
 from ptxgen.migrate.model import Left, NewSpec, Replacement
 from ptxgen.migrate.place import Place
-from ptxgen.migrate.registers import Line
+from ptxgen.migrate.registers import Line, Registers
 from ptxgen.migrate.repetition import Repetition
 from ptxgen.migrate.scopes import Shared
 from ptxgen.migrate.sides import MacroUses
@@ -35,7 +39,9 @@ class CxxFile:
         matcher: Matcher,
         wrappers: Wrappers,
         snippets: Snippets | None,
+        into: Header | None,
     ) -> None:
+        self._into = into
         self._source, self._structure, self._model = structure.source, structure, model(structure.source)
         self._macro_uses, self._matcher, self._wrappers, self._snippets = macro_uses, matcher, wrappers, snippets
         self._scan = cxx.scan(self._source)
@@ -101,13 +107,14 @@ class CxxFile:
         steps.check(analysis)
         if place.macro and shared:
             raise Left("it is in a macro, and shares registers with other statements")
-        self._check_side(place)
-        code, notes, spec = self._code(place, shared)
+        code, notes, spec = self._code(place, shared, self._is_for_host(place))
+        if self._into and not code.calls and (analysis.asm.volatile or analysis.asm.clobbers):
+            raise Left("it would become plain C++, which cannot hold the compiler back as it does")
         if any(note.startswith(steps.LOOSER) for note in notes) or (analysis.asm.volatile and not code.calls):
             self._check_repetition(place, is_empty=code.computes_nothing and not shared)
         if code.has_open_immediate and any(self._dead_branches.may_skip(use.site) for use in place.uses):
             raise Left("a wrapper checks its constant even in a branch that is never taken; use `if constexpr`")
-        speller = Speller(self._wrappers.bundled_style, self._type_names.at(place.start))
+        speller = self._speller(place, self._wrappers.bundled_style)
         declared = [
             Line(f"{speller.type(holder(value.register))} {value.text}{{}};", declares=value.text)
             for value in (shared.declares if shared else ())
@@ -117,12 +124,29 @@ class CxxFile:
             lines = [Line(f"{{ {' '.join(line.text for line in lines)} }}")]
         lines = [*declared, *lines]
         place.check_lines(lines)
-        headers = code.headers
-        if not headers and any(f"{speller.style.namespace}::" in line.text for line in lines):
+        headers, needs_one = code.headers, any(f"{speller.style.namespace}::" in line.text for line in lines)
+        if self._into:
+            headers = {self._into.real_path.as_posix()} if needs_one else set()
+        elif needs_one and not headers:
             headers = {f"{speller.style.prefix}/{VARIABLES}"}
         is_scoped = not declared and (bool(lines) or not self._structure.starts_a_statement(place.start))
         edit = layout.edit(self._source, place.start, place.end, lines, in_macro=bool(place.macro), is_scoped=is_scoped)
         return Replacement([edit], headers, notes, spec)
+
+    def _speller(self, place: Place, style: Style) -> Speller:
+        return Speller(
+            self._into.style if self._into else style, self._type_names.at(place.start), is_cxx14=bool(self._into)
+        )
+
+    def _is_for_host(self, place: Place) -> bool:
+        """Whether host code may see the statement. A plain function can be made for that, and a wrapper cannot."""
+        try:
+            self._check_side(place)
+        except Left:
+            if self._into:
+                return True
+            raise
+        return False
 
     def _check_side(self, place: Place) -> None:
         if place.macro and not place.are_all_uses_known:
@@ -140,16 +164,28 @@ class CxxFile:
         if place.analysis.outputs and (reason := next(filter(None, map(self._repetition.reason, place.readings)), "")):
             raise Left(f"the call would not be volatile, and that may be the point: {reason}")
 
-    def _code(self, place: Place, shared: Shared | None) -> tuple[Code, tuple[str, ...], NewSpec | None]:
+    def _code(
+        self, place: Place, shared: Shared | None, is_for_host: bool
+    ) -> tuple[Code, tuple[str, ...], NewSpec | None]:
         analysis = place.analysis
         types = steps.register_types(analysis, shared.types if shared else {})
         operands, variables = place.operands(types), shared.variables if shared else {}
 
+        def call_of(bound: Bound, registers: Registers) -> Call:
+            site = self._wrappers.site(bound.spelled)
+            if self._into:
+                return PlainCall(site, bound, registers, self._model, self._into, analysis.asm, is_for_host)
+            return Call(site, bound, registers, self._model)
+
         def translated(row: list[steps.Step]) -> tuple[Code, tuple[str, ...]]:
-            notes = tuple(steps.differences(analysis, row))
+            if self._into:
+                steps.check_same_qualifiers(analysis, row, operands)
+            notes = () if self._into else tuple(steps.differences(analysis, row))
             style = self._wrappers.site(row[0].bound.spelled).wrapper.style if row else self._wrappers.bundled_style
-            speller = Speller(style, self._type_names.at(place.start))
-            translation = Translation(analysis, operands, types, variables, speller, self._model, self._wrappers)
+            speller, keeps_arithmetic = self._speller(place, style), bool(self._into) and analysis.asm.volatile
+            translation = Translation(
+                analysis, operands, types, variables, speller, self._model, call_of, keeps_arithmetic
+            )
             return translation.code(row), notes
 
         is_block = len(analysis.instructions) > 1 and not scopes.foreign_names(analysis) & types.keys() and not shared

@@ -39,7 +39,8 @@ def _edit(structure: Structure, start: int, uses: Sequence[int], headers: set[st
     needed = [directives.conditions_at(offset) for offset in uses]
     shared = [condition for condition in needed[0] if all(condition in own for own in needed)]
     position, follows, present = _top(structure, start, shared)
-    if not (lines := [f"#include <{header}>" for header in sorted(headers - present)]):
+    spelled = (_named(header, structure.source.path) for header in sorted(headers))
+    if not (lines := [f"#include {name}" for name in spelled if name[1:-1] not in present]):
         return None
     there = directives.conditions_at(position)
     guard = [own for own in shared if own not in there and _is_settled(own, structure, position, max(uses))]
@@ -55,6 +56,13 @@ def _edit(structure: Structure, start: int, uses: Sequence[int], headers: set[st
     if text[position - 1] != "\n":  # the file ends here
         return Edit(position, position, newline + block)
     return Edit(position, position, block if follows in ("include", "") else newline + block)
+
+
+def _named(header: str, includer: Path) -> str:
+    """A header that is given by its absolute path is named from the including file, which so needs no -I."""
+    if not Path(header).is_absolute():
+        return f"<{header}>"
+    return f'"{Path(os.path.relpath(header, os.path.realpath(includer.parent))).as_posix()}"'
 
 
 def _is_settled(condition: Condition, structure: Structure, start: int, end: int) -> bool:

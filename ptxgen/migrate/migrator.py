@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ptxgen.cxx.names import Style
 from ptxgen.errors import InputError
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.migrate import includes
 from ptxgen.migrate.cxx import CxxFile
+from ptxgen.migrate.into import Header
 from ptxgen.migrate.model import Conversion, Left, Migration, NewSpec, Outcome, Replacement, Rewrite
 from ptxgen.migrate.proof.prover import Prover
 from ptxgen.migrate.proof.trials import Verdicts
@@ -20,6 +20,7 @@ from ptxgen.migrate.sides import MacroUses
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.wrappers import Wrappers
+from ptxgen.outputs.holdings import Workshop
 from ptxgen.settings import Settings
 from ptxgen.source import files, python
 from ptxgen.source.model import Edit, Source
@@ -28,11 +29,14 @@ SPECS_SUBFOLDER = "migrated"
 
 
 class Migrator:
-    def __init__(self, catalog: CheckedCatalog, settings: Settings, style: Style, new_specs: bool) -> None:
+    def __init__(
+        self, catalog: CheckedCatalog, settings: Settings, workshop: Workshop, new_specs: bool, into: Path | None
+    ) -> None:
         if new_specs and not settings.specs:
             raise InputError.of("new specs need a folder; start a project with `ptxgen init`, or give --specs DIR")
         self._catalog, self._settings = catalog, settings
-        self._wrappers = Wrappers(catalog, style)
+        self._wrappers = Wrappers(catalog, workshop.style)
+        self._into = Header(into, workshop, self._wrappers) if into else None
         self._snippets = Snippets(catalog, self._wrappers) if new_specs else None
         self._migration = Migration()
         self._conversions: list[Conversion] = []
@@ -59,17 +63,25 @@ class Migrator:
         self._migration.warnings += problems.warnings
         verdicts = Verdicts()
         if prover:
-            self._migration.proof, verdicts = prover.run(self._conversions, self._edits)
+            self._migration.proof, verdicts = prover.run(self._conversions, self._edits, self._added())
             self._migration.warnings += verdicts.warnings
         self._migration.outcomes += [_outcome(conversion, verdicts) for conversion in self._conversions]
         kept = [conversion for conversion in self._conversions if conversion not in verdicts.put_back]
         specs = {spec for conversion in kept if (spec := conversion.replacement.spec)}
         for spec in sorted(specs, key=lambda spec: spec.name):
             self._add_spec(spec, write)
+        if self._into and (edits := self._into.edits(kept)):
+            self._add(self._into.source, edits, self._into.is_new, write)
         for source, edits in self._edits(kept).items():
             self._carry_out(source, edits, write)
         self._migration.outcomes.sort()
         return self._migration
+
+    def _added(self) -> dict[Path, bytes]:
+        """The header of `--into` with all that any conversion needs, by its real path."""
+        if not (into := self._into):
+            return {}
+        return {into.real_path: into.source.encoded(files.edited(into.source.text, into.edits(self._conversions)))}
 
     def _edits(self, kept: Collection[Conversion]) -> dict[Source, list[Edit]]:
         """What changes in each file if just these statements are converted. The proof asks this for each build."""
@@ -91,12 +103,13 @@ class Migrator:
 
     def _results(self, source: Source, macro_uses: MacroUses) -> dict[int, Replacement | Left]:
         tools = self._catalog.matcher, self._wrappers, self._snippets
-        if files.is_rendered(source):
+        if files.is_rendered(source) or (self._into and self._into.real_path == source.path.resolve()):
             return {}
         if source.is_python:
-            return PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
+            results = PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
+            return {start: Left("--into is for C++") for start in results} if self._into else results
         self._includers.note(structure := Structure(source))
-        if results := CxxFile(structure, macro_uses, *tools).results() if "asm" in source.text else {}:
+        if results := CxxFile(structure, macro_uses, *tools, self._into).results() if "asm" in source.text else {}:
             self._sources[source.path] = source
         return results
 
@@ -112,9 +125,15 @@ class Migrator:
         if spec.name in self._catalog.stems:
             return
         path = self._settings.specs[0] / SPECS_SUBFOLDER / f"{spec.name}.yaml"
-        if write:
-            files.create(path, spec.text)
-        self._migration.rewrites.append(Rewrite.of(Source(path, ""), [Edit(0, 0, spec.text)], is_new=True))
+        self._add(Source(path, ""), [Edit(0, 0, spec.text)], True, write)
+
+    def _add(self, source: Source, edits: list[Edit], is_new: bool, write: bool) -> None:
+        """For a file that the calls need. If it cannot be written, the error ends the run before any call is."""
+        if write and is_new:
+            files.create(source.path, files.edited(source.text, edits))
+        elif write:
+            files.write(source, files.edited(source.text, edits))
+        self._migration.rewrites.append(Rewrite.of(source, edits, is_new))
 
     def _carry_out(self, source: Source, edits: list[Edit], write: bool) -> None:
         if (text := files.edited(source.text, edits)) == source.text:

@@ -13,17 +13,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen.migrate import values
 from ptxgen.migrate.arguments import Call
+from ptxgen.migrate.forms import Bound
 from ptxgen.migrate.model import Left
 from ptxgen.migrate.order import Order
 from ptxgen.migrate.registers import Line, Registers
 from ptxgen.migrate.steps import Step
 from ptxgen.migrate.values import Speller, Value
-from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.source.analysis import Analysis
 from ptxgen.source.cxx_model import SourceModel
 from ptxgen.source.cxx_types import ENUM, CxxType
@@ -61,11 +61,16 @@ class Translation:
         outer: Mapping[str, Value],
         speller: Speller,
         model: SourceModel,
-        wrappers: Wrappers,
+        call_of: Callable[[Bound, Registers], Call],
+        keeps_arithmetic: bool,
     ) -> None:
-        """`types` has the PTX type of every register, and `outer` the variables of those that outlive the statement."""
+        """`types` has the PTX type of every register, and `outer` the variables of those that outlive the statement.
+
+        With `keeps_arithmetic`, only moves and the work on predicates may become operators.
+        """
         self._analysis, self._operands, self._types, self._outer = analysis, operands, types, outer
-        self._speller, self._model, self._wrappers = speller, model, wrappers
+        self._speller, self._call_of, self._keeps_arithmetic = speller, call_of, keeps_arithmetic
+        self._model = model
         mentioned = {name for value in operands.values() if value.expression for name in value.expression.names}
         mentioned |= {value.text for value in outer.values()}
         local = {register: type_ for register, type_ in types.items() if self._is_local(register)}
@@ -178,7 +183,7 @@ class Translation:
         unread = {self._registers.preview(register).text for register in written if not order.is_read(register)}
         for number, line in enumerate(self._lines):
             if line.declares in unread:
-                self._lines[number] = replace(line, text=f"[[maybe_unused]] {line.text}")
+                self._lines[number] = replace(line, text=self._speller.maybe_unused(line.text, line.declares))
 
     def _discard(self, operand: Value, is_input: bool) -> None:
         """nvcc does not count `(void)x` as reading `x`, and does count `(void)+x`."""
@@ -200,7 +205,7 @@ class Translation:
         self._registers[register] = Value(name, self._operands[register].register, type_)
 
     def _call(self, step: Step) -> Call:
-        return Call(self._wrappers.site(step.bound.spelled), step.bound, self._registers, self._model)
+        return self._call_of(step.bound, self._registers)
 
     def _in_cxx(self, step: Step) -> str:
         """The operator for an instruction that only moves a value into or out of one of the statement's registers."""
@@ -208,8 +213,11 @@ class Translation:
         is_glue = any(map(self._is_local, step.writes)) or (any(map(self._is_local, step.reads)) and not sources)
         if not (is_glue or (self._is_block and self._is_move(step))):
             return ""
+        has_predicate = any(self._types.get(register) == "pred" for register in step.bound.texts("in", "out"))
+        if self._keeps_arithmetic and not (has_predicate or self._is_move(step)):
+            return ""
         pattern = self._operator(step)
-        if _is_foregone(step, pattern):
+        if _is_foregone(step, pattern) or not self._call(step).target:
             return ""
         inputs = {name for name, operand in step.bound.form.operands.items() if operand.role == "in"}
         return pattern if set(re.findall(r"<(\w+)>", pattern)) == inputs and len(step.writes) == 1 else ""

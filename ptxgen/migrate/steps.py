@@ -14,6 +14,7 @@ from ptxgen.match.ptx_text import REGISTER
 from ptxgen.migrate import forms
 from ptxgen.migrate.forms import Bound
 from ptxgen.migrate.model import Left
+from ptxgen.migrate.values import Value
 from ptxgen.source.analysis import Analysis, Matched
 
 LOOSER = "looser:"
@@ -152,3 +153,23 @@ def differences(analysis: Analysis, steps: list[Step]) -> Iterator[str]:
         yield f"stricter: the call {' and '.join(gained)}"
     if effect == "pure" and was_volatile and any(step.writes for step in steps) and analysis.outputs:
         yield f"{LOOSER} the call is not volatile, since its result depends on its operands alone"
+
+
+def check_same_qualifiers(analysis: Analysis, steps: list[Step], operands: Mapping[str, Value]) -> None:
+    """Declines a statement that does more than its instructions do when each of them has its qualifiers."""
+    asm, impure = analysis.asm, [step for step in steps if step.bound.form.effect != "pure"]
+    named = {register for step in steps for register in (*step.reads, *step.writes)} | analysis.ties.keys()
+    idle = [register for register, value in operands.items() if register not in named and not value.is_constant]
+    if idle and (asm.volatile or asm.clobbers):
+        raise Left(f"no instruction names {analysis.spelling(idle[0])}, so it is there to hold the compiler back")
+    if impure and not asm.volatile:
+        first = impure[0]
+        decides_all = len(steps) == 1 or first.only_loads or analysis.outputs.keys() <= set(first.writes)
+        if len(impure) > 1 or first.repeats or not decides_all:
+            raise Left("it is not volatile, so the compiler could drop or reorder its instructions as separate calls")
+    stores = [at for at, step in enumerate(steps) if step.bound.form.effect == "memory" and not step.only_loads]
+    later = steps[stores[0] + 1 :] if stores and not asm.clobbers else []
+    for register in (register for step in later for register in step.reads if register in operands):
+        expression = operands[register].expression
+        if expression and not all(read.is_private for read in expression.facts.loaded.reads):
+            raise Left(f'it has no "memory" clobber, so {expression.text} could be read after its store')

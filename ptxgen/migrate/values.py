@@ -92,9 +92,9 @@ def is_integer(cxx_type: str) -> bool:
 class Speller:
     """Writes the types, casts and helpers of one statement, and notes the headers that its code needs."""
 
-    def __init__(self, style: Style, known_types: Container[str]) -> None:
+    def __init__(self, style: Style, known_types: Container[str], is_cxx14: bool) -> None:
         """`known_types` are the names from <stdint.h> that are certain to be declared where the statement stands."""
-        self.style, self._known_types = style, known_types
+        self.style, self._known_types, self._is_cxx14 = style, known_types, is_cxx14
         self.headers: set[str] = set()
 
     def type(self, name: str) -> str:
@@ -105,6 +105,11 @@ class Speller:
     def helper(self, name: str) -> str:
         self.headers.add(f"{self.style.prefix}/{VARIABLES}")
         return f"{self.style.namespace}::{name}"
+
+    def maybe_unused(self, declaration: str, name: str) -> str:
+        if self._is_cxx14:
+            return f"{declaration} {self.helper('maybe_unused')}({name});"
+        return f"[[maybe_unused]] {declaration}"
 
     def cast(self, text: str, wanted: str) -> str:
         return f"{self.type(wanted)}({text})"

@@ -20,10 +20,12 @@ class Wrappers:
         self._lowered: dict[Instruction, Lowered] = {}
 
     def site(self, spelled: Spelled) -> Site:
-        instruction = spelled.instruction
+        return self.lowered(spelled.instruction).site(spelled.form)
+
+    def lowered(self, instruction: Instruction) -> Lowered:
         if instruction not in self._lowered:
             self._lowered[instruction] = lower(instruction, self._style(instruction))
-        return self._lowered[instruction].site(spelled.form)
+        return self._lowered[instruction]
 
     def package(self, spelled: Spelled, language: str) -> str:
         return package(self._style(spelled.instruction), language)

@@ -13,8 +13,12 @@ from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from ptxgen.api import functions
-from ptxgen.core import advice, gates, model, plan
+from ptxgen.core import advice, gates, guard, model, plan
+from ptxgen.core.hazards import Hazard as Fault
 from ptxgen.core.operands import Operand as Declared
+from ptxgen.core.statement import Statement
+from ptxgen.core.tables import Tables
+from ptxgen.cxx import availability, names
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.outputs import conditions
 from ptxgen.outputs.entries import Entry
@@ -46,6 +50,10 @@ class Span:
 class Gate:
     def __init__(self, gate: gates.Gate, workshop: Workshop) -> None:
         self._gate, self._tables = gate, workshop.catalog.tables
+
+    @property
+    def name(self) -> str:
+        return availability.check(self._gate, self._tables, "").label
 
     @property
     def needs(self) -> str:
@@ -92,6 +100,23 @@ class Operand:
     meaning: str
     ranges: list[Range]
     default: int | None
+    c_type: str
+
+
+def c_type(operand: Declared) -> str:
+    """Of one value as a caller holds it. A value of more than 64 bits is an array of this type."""
+    if operand.space in ("generic", "global") and operand.role == "in":
+        return "const void*" if operand.const else "void*"
+    if operand.space or operand.bits > 64:
+        return f"uint{min(operand.bits, 64)}_t"
+    return names.scalar(operand.type) if operand.type else "int"
+
+
+def result(form: model.Form) -> Declared | None:
+    """The form's only output, if that is one value which a function can return."""
+    written = [one for one in form.statement().operands.values() if one.role in ("out", "inout")]
+    returnable = (one for one in written if one.role == "out" and not one.count and one.bits <= 64)
+    return next(returnable, None) if len(written) == 1 else None
 
 
 def _operand(operand: Declared) -> Operand:
@@ -109,6 +134,7 @@ def _operand(operand: Declared) -> Operand:
         operand.meaning,
         [Range(span[0], span[-1], span.step) for span in operand.allowed],
         operand.default,
+        c_type(operand),
     )
 
 
@@ -148,8 +174,18 @@ def _binding(binding: plan.Binding) -> Binding:
 
 
 class Asm:
-    def __init__(self, asm: plan.AsmPlan) -> None:
-        self._plan = asm
+    def __init__(self, statement: Statement, tables: Tables, is_staged: bool = False) -> None:
+        self._statement, self._tables, self._is_staged = statement, tables, is_staged
+
+    @cached_property
+    def _plan(self) -> plan.AsmPlan:
+        return plan.AsmPlan(self._statement, staged=self._is_staged)
+
+    def guarded(self) -> Asm:
+        return Asm(guard.guarded(self._statement, self._tables.types["pred"])[0], self._tables, self._is_staged)
+
+    def staged(self) -> Asm:
+        return Asm(self._statement, self._tables, is_staged=True)
 
     @property
     def text(self) -> str:
@@ -191,6 +227,12 @@ class Hazard:
     name: str
     harm: str
     message: str
+    gate: Gate
+    first_toolkit: int
+    last_toolkit: int
+    flags: list[str]
+    remote: str
+    workaround: Asm | None
 
 
 class Form:
@@ -203,7 +245,10 @@ class Form:
 
     @property
     def name(self) -> str:
-        return re.sub(r"[^A-Za-z0-9]+", "_", self.id).strip("_")
+        """A snippet that starts with its own instruction has that name once."""
+        instruction = self._form.instruction
+        short = self.id.removeprefix(f"{instruction}:") if f"{self.opcode}.".startswith(f"{instruction}.") else self.id
+        return re.sub(r"[^A-Za-z0-9]+", "_", short).strip("_")
 
     @property
     def opcode(self) -> str:
@@ -243,7 +288,27 @@ class Form:
 
     @property
     def hazards(self) -> list[Hazard]:
-        return [Hazard(hazard.name, hazard.harm, hazard.message) for hazard in self._form.hazards]
+        return list(map(self._hazard, self._form.hazards))
+
+    def _hazard(self, hazard: Fault) -> Hazard:
+        tables, other = self._form.variant.tables, self._form.variant.worked_around.get(hazard)
+        hit = tables.targets.gate({name: tables.targets.by_name[name].first for name in hazard.targets})
+        first, last = (end.major * 100 + end.minor if end else 0 for end in (hazard.first, hazard.last))
+        return Hazard(
+            hazard.name,
+            hazard.harm,
+            hazard.message,
+            Gate(hit, self._workshop),
+            first,
+            last,
+            sorted(hazard.flags),
+            hazard.remote,
+            Asm(model.Form(other, self._form.row).statement(), tables) if other else None,
+        )
+
+    @property
+    def result(self) -> Operand | None:
+        return _operand(found) if (found := result(self._form)) else None
 
     @property
     def operands(self) -> list[Operand]:
@@ -251,7 +316,7 @@ class Form:
 
     @cached_property
     def asm(self) -> Asm:
-        return Asm(self._form.asm)
+        return Asm(self._form.statement(), self._form.variant.tables)
 
 
 class _Forms:

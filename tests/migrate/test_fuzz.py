@@ -25,10 +25,12 @@ def _with_compilers():
     toolchains.tool("nvrtc"), toolchains.tool("ptxas")
 
 
-def test_migrate_changes_no_result_and_breaks_no_build():
-    cases = oracle.check({number: kernels.kernel(SEED, number) for number in range(COUNT)})
+@pytest.mark.parametrize(("into", "numbers"), [(False, range(COUNT)), (True, range(COUNT, COUNT + 80))])
+def test_migrate_changes_no_result_and_breaks_no_build(into, numbers):
+    cases = oracle.check({number: kernels.kernel(SEED, number) for number in numbers}, into=into)
     failed = [case for case in cases if case.failure]
-    assert not failed, f"rerun one with --seed {SEED} --only N\n" + "\n".join(map(oracle.report, failed[:5]))
+    rerun = f"rerun one with --seed {SEED} --only N{' --into' if into else ''}\n"
+    assert not failed, rerun + "\n".join(map(oracle.report, failed[:5]))
     assert sum(case.converted for case in cases) >= LEAST_SHARE_CONVERTED * sum(case.statements for case in cases)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -28,17 +28,23 @@ class Prover:
         self._commands, self._unusable = database.read(compile_commands)
         self._settings, self._stems, self._render, self._progress = settings, stems, render, progress
 
-    def run(self, conversions: Sequence[Conversion], edits_for: EditsFor) -> tuple[Proof, Verdicts]:
+    def run(
+        self, conversions: Sequence[Conversion], edits_for: EditsFor, added: Mapping[Path, bytes]
+    ) -> tuple[Proof, Verdicts]:
+        """`added` has the header of `--into`, which takes the place of all others."""
         headers = {header for conversion in conversions for header in conversion.replacement.headers}
         with tempfile.TemporaryDirectory(prefix="ptxgen-", ignore_cleanup_errors=True) as name:
+            proof = Proof(skipped=list(self._unusable))
+            if added:
+                trials = Trials(conversions, edits_for, Path(name), [], self._progress, added)
+                return proof, trials.run(self._commands, proof)
             own = self._own_headers(conversions, headers, Path(name))
             are_own = [(own / header).exists() for header in headers]
-            proof = Proof(skipped=list(self._unusable))
             if any(are_own):
                 proof.include_folders.append(self._settings.out.absolute() / "include")
             if not all(are_own):
                 proof.include_folders.append(bundled.INCLUDE)
-            trials = Trials(conversions, edits_for, Path(name), [own, bundled.INCLUDE], self._progress)
+            trials = Trials(conversions, edits_for, Path(name), [own, bundled.INCLUDE], self._progress, {})
             return proof, trials.run(self._commands, proof)
 
     def _own_headers(self, conversions: Sequence[Conversion], headers: Collection[str], scratch: Path) -> Path:

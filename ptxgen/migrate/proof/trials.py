@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -55,7 +55,10 @@ class Trials:
         scratch: Path,
         include_folders: Sequence[Path],
         progress: Callable[[str], None],
+        added: Mapping[Path, bytes],
     ) -> None:
+        """`added` has the files that the calls include by a relative path, by their real paths."""
+        self._added = added
         self._conversions, self._edits_for, self._progress = conversions, edits_for, progress
         self._builder = Builder(scratch, include_folders)
         numbers: dict[tuple[Source, int], int] = {}
@@ -178,7 +181,7 @@ class Trials:
             self._announce(job, f"with {len(conversions):,} of {len(self._members(job.groups)):,} statements converted")
         contents = _contents(job, lambda source: copies.with_old_line_numbers(source.text, edits.get(source, ())))
         try:
-            return self._builder.build(job.compilation, contents)
+            return self._builder.build(job.compilation, {**contents, **self._added})
         except Failure as failure:
             return failure.with_traceback(None)
 

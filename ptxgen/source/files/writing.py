@@ -58,7 +58,7 @@ def write(source: Source, text: str) -> None:
 def create(path: Path, text: str) -> None:
     """Writes a new file whole or not at all. It refuses to replace one."""
     with _reported(path):
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(exist_ok=False)
         try:
             write(Source(path, ""), text)

@@ -21,14 +21,16 @@ def main():
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="run just these inputs, and print them")
     parser.add_argument("--gpu", action="store_true", help="also run on a Hopper GPU, and hold the interpreter to that")
+    parser.add_argument("--into", action="store_true", help="run `migrate --into`, and compile as C++14")
     parser.add_argument("--ptxgen", type=shlex.split, default=oracle.PTXGEN, metavar="COMMAND", help="another ptxgen")
     options = parser.parse_args()
     numbers = options.only or range(options.count)
     starts = range(0, len(numbers), BATCH)
     batches = ({number: kernel(options.seed, number) for number in numbers[at : at + BATCH]} for at in starts)
     cases = []
+    check = functools.partial(oracle.check, ptxgen=options.ptxgen, on_gpu=options.gpu, into=options.into)
     with ProcessPoolExecutor(options.jobs) as pool:
-        for batch in pool.map(functools.partial(oracle.check, ptxgen=options.ptxgen, on_gpu=options.gpu), batches):
+        for batch in pool.map(check, batches):
             cases += batch
             for case in batch:
                 if case.failure or options.only:

@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -38,6 +39,7 @@ class Case:
     after: str = ""
     failure: str = ""
     detail: str = ""
+    header: tuple = ()  # the name and the text of the one that `--into` wrote
 
     @property
     def statements(self):
@@ -60,19 +62,23 @@ class Refused(Exception):
         self.suspects = set(map(int, suspects))
 
 
-def check(sources, ptxgen=PTXGEN, on_gpu=False):
+def check(sources, ptxgen=PTXGEN, on_gpu=False, into=False):
     """A `Case` for each of the sources, which are given by their numbers."""
     cases = [Case(number, source, source) for number, source in sources.items()]
     include = subprocess.run([*ptxgen, "--include-dir"], capture_output=True, text=True, check=True).stdout.strip()
-    _in_parts(functools.partial(_migrate, ptxgen), cases, CRASH)
+    _in_parts(functools.partial(_migrate, ptxgen, into), cases, CRASH)
     changed = [case for case in cases if case.after != case.before]
     before, after = {}, {}
     # A kernel could use what another one of its compilation has included. So those with <stdint.h> are kept apart from
     # those without, and the first one is compiled alone.
-    with_stdint = [case for case in changed[1:] if "<stdint.h>" in case.before]
-    for part in (changed[:1], with_stdint, [case for case in changed[1:] if case not in with_stdint]):
-        before |= _in_parts(functools.partial(_build, "before", include, on_gpu), part, BAD_INPUT)
-        after |= _in_parts(functools.partial(_build, "after", include, on_gpu), part, BROKEN)
+    parts = defaultdict(list)
+    for case in changed:
+        standard = 14 if into and not re.search(r"template <[^>]*\bauto\b", case.before) else 17
+        parts[standard, "<stdint.h>" in case.before, case is changed[0]].append(case)
+    for (standard, *_), part in parts.items():
+        options = [f"-std=c++{standard}", *([] if into else [f"-I{include}"])]
+        before |= _in_parts(functools.partial(_build, "before", options, on_gpu), part, BAD_INPUT)
+        after |= _in_parts(functools.partial(_build, "after", options, on_gpu), part, BROKEN)
     for case in changed:
         if not case.failure:
             _compare(case, before[case.number], after[case.number], on_gpu)
@@ -93,19 +99,22 @@ def _in_parts(work, cases, failure):
     return {number: result for part in parts for number, result in _in_parts(work, part, failure).items()}
 
 
-def _migrate(ptxgen, cases):
+def _migrate(ptxgen, into, cases):
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:
             Path(folder, f"{case.number}.cu").write_text(case.before)
-        done = subprocess.run([*ptxgen, "migrate", "--write", folder], capture_output=True, text=True, check=False)
+        header = Path(folder, f"ptx{cases[0].number}.h")
+        command = [*ptxgen, "migrate", "--write", *(["--into", header] if into else []), folder]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             raise Refused(done.stderr[-2000:], re.findall(r"(\d+)\.cu:\d+:\d+: error", done.stderr))
         for case in cases:
             case.after = Path(folder, f"{case.number}.cu").read_text()
+            case.header = (header.name, header.read_text()) if header.exists() else ()
     return {}
 
 
-def _build(version, include, on_gpu, cases):
+def _build(version, options, on_gpu, cases):
     """The PTX and the cubin of each kernel. Each source ends with the end of its own macros."""
     sources = ((case.number, getattr(case, version)) for case in cases)
     ptx = _compiled(
@@ -114,16 +123,18 @@ def _build(version, include, on_gpu, cases):
             + "".join(f"#undef {name}\n" for name in re.findall(r"#define (\w+)", source))
             for number, source in sources
         ),
-        include,
+        options,
+        dict([("stdint.h", _STDINT), *(case.header for case in cases if case.header)]),
     )
     cubin = _assembled(ptx, "-O3" if on_gpu else "-O0")
     entries = dict(re.findall(r"\.entry k(\d+)(\(.*?)(?=\.entry |\Z)", ptx, re.DOTALL))
     return {case.number: (f".entry k{entries[str(case.number)]}", cubin) for case in cases}
 
 
-def _compiled(source, include):
-    _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"all.cu", 1, [_STDINT.encode()], [b"stdint.h"])
-    options = [b"-arch=compute_90", b"-std=c++17", b"-w", b"-D__asm__=asm", f"-I{include}".encode()]
+def _compiled(source, options, headers):
+    texts, names = ([part.encode() for part in parts] for parts in (headers.values(), headers))
+    _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"all.cu", len(headers), texts, names)
+    options = [option.encode() for option in ("-arch=compute_90", "-w", "-D__asm__=asm", *options)]
     try:
         if nvrtc.nvrtcCompileProgram(program, len(options), options)[0]:
             nvrtc.nvrtcGetProgramLog(program, log := bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1]))
