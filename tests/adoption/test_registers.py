@@ -191,6 +191,12 @@ def test_a_tile_stays_in_registers():
     assert len(found["held"]) == len(found["plain"])
 
 
+def test_a_vector_in_memory_takes_one_access():
+    statement = "MMA($0<float4>, $1<const uint4>, $2<uint2>, $0<float4>); st(space_shared, &$1<int>, (&$2<int4>)[1]);"
+    ptx = builds.ptx("nvcc", source([("k", statement)]), "sm_80", "-w")
+    assert sorted(re.findall(r"\b(ld|st)\.global\.(\w+)", ptx)) == [("ld", "v2"), *[("ld", "v4")] * 3, ("st", "v4")]
+
+
 def test_the_example_in_the_manual():
     (example,) = re.findall(r"code-block:: cuda\n((?:\n|   .*\n)+)", (toolchains.ROOT / "docs/porting.rst").read_text())
     caller = "__global__ void k(float (*tile)[8], const uint4* p) { step(*tile, *p, p); }"

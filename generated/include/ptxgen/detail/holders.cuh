@@ -116,13 +116,19 @@ template <class Element, int Bits = 32> struct packed_word { uint32_t bits; };
 template <class Holder, class Element = typename holder<bare_t<Holder>>::element>
 using word_in = typename choice<__is_class(Element) || is<'i', 8, Element>, packed_word<Element>, uint32_t>::type;
 
-// Such elements as 32-bit registers. The copy lives until the wrapper returns.
-template <class Holder, bool Written>
-struct packed_copy {
-  registers<word_in<Holder>, (sizeof(Holder) + 3) / 4> copy;
+// A vector type is read and written whole. Through an array of its elements the compiler would forget its alignment, and
+// a `uint4` in memory would take four loads in place of one.
+template <class Type> inline constexpr bool moves_whole = vector_type<Type>::count > 1 && __is_trivially_constructible(Type);
+
+// The copy that a wrapper gets of such a vector, or of narrow elements as 32-bit registers. It lives until the wrapper returns.
+template <class Holder, bool Packed, class Type = bare_t<Holder>, bool = packs<Type, Packed> || moves_whole<Type>>
+struct working_copy {};
+template <class Holder, bool Packed, class Type>
+struct working_copy<Holder, Packed, Type, true> {
+  typename choice<packs<Type, Packed>, registers<word_in<Type>, (sizeof(Type) + 3) / 4>, Type>::type copy;
   Holder* original;
-  PTXGEN_DEVICE ~packed_copy() {
-    if constexpr (Written) *original = to<Holder>(copy);
+  PTXGEN_DEVICE ~working_copy() {
+    if constexpr (!is_same<Holder, const Holder>) *original = to<Type>(copy);
   }
 };
 
@@ -137,14 +143,13 @@ template <class Holds, if_true<Holds::count != 0> = 0> using array_of = typename
 
 /// An output operand as a C array. With `Packed`, narrow elements share registers.
 template <int Count, bool Packed = false, class Holder, class Array = array_of<passed_as<Holder, Count, Packed>>>
-PTXGEN_DEVICE Array& output(Holder& held,
-                            packed_copy<Holder, !is_same<Holder, const Holder> && packs<bare_t<Holder>, Packed>>&& packed = {}) {
+PTXGEN_DEVICE Array& output(Holder& held, working_copy<Holder, Packed>&& working = {}) {
   if constexpr (is_pointer<bare_t<Holder>>) {
     return *reinterpret_cast<Array*>(held);
-  } else if constexpr (packs<bare_t<Holder>, Packed>) {
-    packed.original = &held;
-    packed.copy = to<decltype(packed.copy)>(held);
-    return packed.copy.r;
+  } else if constexpr (packs<bare_t<Holder>, Packed> || moves_whole<bare_t<Holder>>) {
+    working.original = &held;
+    working.copy = to<decltype(working.copy)>(held);
+    return reinterpret_cast<Array&>(working.copy);
   } else {
     return reinterpret_cast<Array&>(held);
   }
@@ -152,15 +157,15 @@ PTXGEN_DEVICE Array& output(Holder& held,
 
 /// The same for an input, which is not written back.
 template <int Count, bool Packed = false, class Holder, class Array = array_of<passed_as<const Holder, Count, Packed>>>
-PTXGEN_DEVICE Array& input(const Holder& held, packed_copy<const Holder, false>&& packed = {}) {
-  return detail::output<Count, Packed>(held, static_cast<packed_copy<const Holder, false>&&>(packed));
+PTXGEN_DEVICE Array& input(const Holder& held, working_copy<const Holder, Packed>&& working = {}) {
+  return detail::output<Count, Packed>(held, static_cast<decltype(working)>(working));
 }
 
 /// The same where an address says what the elements are. If it points to the holder's own type, that is one value.
 template <class Element, class Holder, class Array = array_of<passed_as<const Holder, 0, false>>,
           if_true<is_same<Element, typename holder<Holder>::element> || is_array<Holder>> = 0>
-PTXGEN_DEVICE Array& stored(const Holder& held) {
-  return reinterpret_cast<Array&>(held);
+PTXGEN_DEVICE Array& stored(const Holder& held, working_copy<const Holder, false>&& working = {}) {
+  return detail::input<0>(held, static_cast<decltype(working)>(working));
 }
 
 #ifndef __HIP__
