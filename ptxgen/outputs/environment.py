@@ -26,12 +26,15 @@ class _CompiledTemplates(jinja2.BytecodeCache):
     def __init__(self, cache: Cache) -> None:
         self._store, self._code = cache.store, cache.snapshot.code
 
+    def _key(self, bucket: Bucket) -> str:
+        return digest(self._code, bucket.key, bucket.checksum, bucket.environment.sandboxed)
+
     def load_bytecode(self, bucket: Bucket) -> None:
-        if bytecode := self._store.get(digest(self._code, bucket.key, bucket.checksum)):
+        if bytecode := self._store.get(self._key(bucket)):
             bucket.bytecode_from_string(bytecode)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._store.put(digest(self._code, bucket.key, bucket.checksum), bucket.bytecode_to_string())
+        self._store.put(self._key(bucket), bucket.bytecode_to_string())
 
 
 class _Loader(jinja2.FileSystemLoader):
@@ -81,7 +84,8 @@ class Templates:
         self.folders = folders
         loader = _Loader(folders)
         self.names = loader.names
-        self.environment = _Sandbox(
+        # With no folder of the user's there is nothing to guard against, and the sandbox takes 5% of a render.
+        self.environment = (_Sandbox if folders else jinja2.Environment)(
             loader=loader,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
