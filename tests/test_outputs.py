@@ -195,7 +195,8 @@ def test_a_link_does_not_lead_out_of_the_folder():
         ("{{ instruction.nme }}", "the instruction has no attribute 'nme'"),
         ("{{ instruction.name | rts }}", "No filter named 'rts'"),
         ("{% for %}", "Expected an expression"),
-        ("{{ instruction | comment }}", "split"),
+        ("{{ instruction.forms | comment }}", "list"),
+        ("{{ instruction.gate }}", "the gate is no text; write one of its attributes: "),
         ('{% include "gone.j2" %}', "no templates folder has 'gone.j2'"),
         ("{{ instruction.__class__.__name__ }}", "is unsafe"),
         ("{{ instruction._workshop.catalog }}", "is unsafe"),
@@ -210,6 +211,11 @@ def test_a_mistake_in_a_template(line, message):
 def test_an_unknown_output():
     edit(Path("ptxgen.toml"), "house", "hose")
     assert refusal().startswith("ptxgen.toml:2:1: error: unknown output 'hose'; did you mean 'house'?")
+
+
+def test_a_manifest_under_another_name():
+    (HOUSE / "output.yaml").rename(HOUSE / "output.yml")
+    assert "an output of your own needs house/output.yaml" in refusal()
 
 
 def test_the_cache_follows_every_input():
@@ -259,6 +265,27 @@ def test_diff_shows_what_an_edit_of_a_template_does():
     edit(HOUSE / "header.j2", "{{ form.opcode }}:", "asm {{ form.opcode }}:")
     said = ptxgen("diff", "HEAD").stdout
     assert "It changes acme/clz.h" in said and "+asm clz.b32" in said
+
+
+def test_diff_across_the_commit_that_adds_an_output():
+    commands.commit_all(Path())
+    commands.git(Path(), "rm", "-r", "--cached", "templates")
+    edit(Path("ptxgen.toml"), '"house"', '"cuda"')
+    commands.git(Path(), "commit", "-am", "Without the output")
+    edit(Path("ptxgen.toml"), '"cuda"', '"cuda", "house"')
+    added = ptxgen("diff", "HEAD")
+    assert added.exit_code == 0 and "acme/clz.h" in added.stdout
+    edit(Path("ptxgen.toml"), '"cuda", ', "")
+    assert ptxgen("diff", "HEAD").exit_code == 1  # the headers of `cuda` are gone
+
+
+def test_diff_takes_an_edited_summary_for_prose():
+    write(HOUSE / "header.j2", "{{ instruction.summary | comment }}\n")
+    commands.commit_all(Path())
+    for stem in ("popc", "clz"):
+        edit(Path(f"specs/{stem}.yaml"), "Counts", "Tallies")
+    changes = json.loads(ptxgen("diff", "HEAD", "--format", "json").stdout)["changes"]
+    assert [change["kind"] for change in changes] == ["prose", "prose"]
 
 
 def test_context_prints_what_a_template_gets():

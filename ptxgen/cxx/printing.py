@@ -9,7 +9,7 @@ WIDTH = 120
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 # What matters to the choice of a break: strings, brackets, and the separators after which a line may end.
 _MARKS = re.compile(rf"{_STRING}|[(){{}}]|<(?![ =])|(?<![ -])>|, | && | \|\| ")
-_COLONS = re.compile(rf"{_STRING}|( :)(?=[ )])")
+_SECTION = re.compile(rf' *:?(?:[^" ]++|{_STRING}|"| (?!:[ )]))++| :')  # up to a colon of an asm statement
 
 
 def fitted(text: str) -> str:
@@ -28,8 +28,7 @@ def fitted(text: str) -> str:
 def _sections(line: str) -> str:
     """Each colon of an asm statement starts a line."""
     margin = line[: len(line) - len(line.lstrip())]
-    starts = [0, *(mark.start() for mark in _COLONS.finditer(line, len(margin) + 1) if mark[1])]
-    first, *others = (line[start:end] for start, end in zip(starts, [*starts[1:], len(line)], strict=True))
+    first, *others = _SECTION.findall(line)
     return "\n".join(map(_broken, [first, *(f"{margin} {section}" for section in others)]))
 
 

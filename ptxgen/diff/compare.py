@@ -24,6 +24,7 @@ from ptxgen.errors import InputError, Problem, listing
 from ptxgen.folders import contents, is_input, template_files
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.spellings import Spellings
+from ptxgen.outputs import manifest
 from ptxgen.outputs.cuda import portable
 from ptxgen.settings import Settings
 from ptxgen.source import mentions
@@ -248,8 +249,16 @@ class _Review:
     def _rendered(self, templates: tuple[Path, ...], used_by: tuple[Path, ...]) -> Path:
         """A folder with the output that the new side has with these templates and sources."""
         out, single = Path(tempfile.mkdtemp(dir=self.out.parent)), self.new.settings.single_header
+        # An output that one side lacks has no files there.
+        known = manifest.paths(template_files([*templates, bundled.TEMPLATES]))
+        emit = tuple(
+            name for name in self.new.settings.emit if name in known or templates == self.new.settings.templates
+        )
+        if not emit:
+            return out
         settings = replace(
             self.new.settings,
+            emit=emit,
             out=out,
             only=(),
             single_header=out / single.name if single else None,

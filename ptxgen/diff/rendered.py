@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ptxgen import ownership
 from ptxgen.diff.changes import UNCLASSIFIED, Change
+from ptxgen.folders import HEADER_SUFFIXES
 
 _MAX_EXCERPT_LINES = 12
 _MAX_EXCERPT_WIDTH = 160
@@ -17,10 +18,10 @@ _MAX_EXCERPTS = 4  # for one cause
 _LINES_COMPARED = 200  # from the first that differs; an excerpt needs no more, and difflib is slow on whole headers
 
 _COMMENTS = {
-    ".cuh": re.compile(r"^\s*//.*\n|/\*.*?\*/", re.MULTILINE),
+    **dict.fromkeys((*HEADER_SUFFIXES, ".rs"), re.compile(r"^\s*//.*\n|/\*.*?\*/", re.MULTILINE)),
     ".py": re.compile(r'^\s*#.*\n|"""(?s:.*?)"""', re.MULTILINE),
 }
-_DOCUMENTS = (".rst", ".inc")
+_DOCUMENTS = (".rst", ".inc", ".md")
 
 
 @dataclass(frozen=True)

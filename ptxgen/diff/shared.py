@@ -14,7 +14,7 @@ from ptxgen.spec.catalog import Catalog
 
 # The files that these settings name are compared, wherever they lie.
 _SOURCES = ("specs", "bundled", "templates")
-_SUBSETS = ("instructions", "targets")
+_SUBSETS = ("instructions", "targets", "emit")
 _BREAKING = {"namespace": "signature changed", "include_prefix": "header changed"}
 
 

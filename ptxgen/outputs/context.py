@@ -20,6 +20,7 @@ from ptxgen.core.statement import Statement
 from ptxgen.core.tables import Tables
 from ptxgen.cxx import availability, names
 from ptxgen.cxx.lowering import Lowered
+from ptxgen.errors import listing
 from ptxgen.outputs import conditions
 from ptxgen.outputs.entries import Entry
 from ptxgen.outputs.holdings import Holdings, Workshop
@@ -27,6 +28,16 @@ from ptxgen.outputs.wording import Wording
 from ptxgen.spec.synopsis import synopsis
 
 _C_TYPES = {"b16": "uint16_t", "b32": "uint32_t", "b64": "uint64_t", "f32": "float", "f64": "double", "": "int"}
+
+
+class _View:
+    def __repr__(self) -> str:
+        """Python's own has an address in it, so a template that printed it would give another file each time."""
+        return f"<{type(self).__name__.lower()}>"
+
+    def __str__(self) -> str:
+        names = listing(attributes(type(self)))
+        raise TypeError(f"the {type(self).__name__.lower()} is no text; write one of its attributes: {names}")
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,7 @@ class Span:
     ptx: str
 
 
-class Gate:
+class Gate(_View):
     def __init__(self, gate: gates.Gate, workshop: Workshop) -> None:
         self._gate, self._tables = gate, workshop.catalog.tables
 
@@ -173,7 +184,7 @@ def _binding(binding: plan.Binding) -> Binding:
     )
 
 
-class Asm:
+class Asm(_View):
     def __init__(self, statement: Statement, tables: Tables, is_staged: bool = False) -> None:
         self._statement, self._tables, self._is_staged = statement, tables, is_staged
 
@@ -235,7 +246,7 @@ class Hazard:
     workaround: Asm | None
 
 
-class Form:
+class Form(_View):
     def __init__(self, form: model.Form, lowered: Lowered, workshop: Workshop) -> None:
         self._form, self._lowered, self._workshop = form, lowered, workshop
 
@@ -319,7 +330,7 @@ class Form:
         return Asm(self._form.statement(), self._form.variant.tables)
 
 
-class _Forms:
+class _Forms(_View):
     """Some forms of one instruction."""
 
     def __init__(self, forms: Callable[[], Iterable[model.Form]], lowered: Lowered, workshop: Workshop) -> None:
@@ -452,7 +463,7 @@ class Group(_Forms):
         return [Variant(variant, self._lowered, self._workshop) for variant in self._variants]
 
 
-class Instruction:
+class Instruction(_View):
     """What its `Entry` has is known without reading the spec again."""
 
     def __init__(self, entry: Entry, lowered: Callable[[], Lowered | None], workshop: Workshop) -> None:
@@ -542,6 +553,9 @@ class _Instructions(Sequence[Instruction]):
 
     def __len__(self) -> int:
         return len(self._all)
+
+    def __repr__(self) -> str:
+        return repr(self._all)
 
 
 def of_project(workshop: Workshop, holdings: Holdings) -> dict[str, object]:

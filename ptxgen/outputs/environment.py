@@ -84,7 +84,7 @@ class Templates:
         self.folders = folders
         loader = _Loader(folders)
         self.names = loader.names
-        # With no folder of the user's there is nothing to guard against, and the sandbox takes 5% of a render.
+        # With no folder of the user's there is nothing to guard against, and the sandbox is slower.
         self.environment = (_Sandbox if folders else jinja2.Environment)(
             loader=loader,
             undefined=jinja2.StrictUndefined,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from ptxgen import subset
@@ -77,9 +78,15 @@ class Holdings:
 
     def entries(self) -> Sequence[Entry]:
         self.was_listed = True
-        if self._entries is None:
-            return [Entry.of(one.instruction) for stem in self._selections if (one := self.lowered(stem))]
-        return self._entries
+        if self._entries is not None:
+            return self._entries
+        self.read_specs = True
+        return self._entries_from_specs
+
+    @cached_property
+    def _entries_from_specs(self) -> list[Entry]:
+        instructions = (selection.instruction(self._workshop) for selection in self._selections.values())
+        return [Entry.of(instruction) for instruction in instructions if instruction]
 
     def lowered(self, stem: str) -> Lowered | None:
         self.read_specs = True

@@ -47,6 +47,8 @@ def check(folders: Sequence[Path], environment: jinja2.Environment) -> None:
         if misplaced or (path.suffix.lower() == ".j2" and not has_computed_include):
             namesakes = [other for other in known if known[other].name == path.name]
             hint = unknown("template", name, namesakes or known)
+            if "/" in name and not any(other.startswith(name.partition("/")[0] + "/") for other in known):
+                hint += f" (an output of your own needs {name.partition('/')[0]}/{manifest.NAME})"
             problems.add(Location(str(path)), f"this file replaces nothing and no template includes it: {hint}")
     problems.raise_any()
 

@@ -61,5 +61,5 @@ class Prover:
             for spec in new:
                 (specs / f"{spec.name}.yaml").write_text(spec.text)
             self._progress("rendering the project's headers")
-            self._render(replace(settings, out=out, only=only, used_by=(), single_header=None))
+            self._render(replace(settings, out=out, emit=("cuda",), only=only, used_by=(), single_header=None))
         return out / "include"
