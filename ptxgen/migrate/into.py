@@ -33,7 +33,6 @@ from ptxgen.outputs import context
 from ptxgen.outputs.holdings import Holdings, Workshop
 from ptxgen.source import files
 from ptxgen.source.cxx_model import SourceModel
-from ptxgen.source.cxx_types import SOME_INTEGER, CxxType
 from ptxgen.source.model import Asm, Edit, Source
 
 # The header's second line, by which a later run knows it.
@@ -45,7 +44,7 @@ _QUALIFIERS = {
     (True, True): "_volatile_memory",
 }
 # No other C++ type is known by one of these names, as `long long` is by int64_t, so a reference can be bound to them.
-_EXACT = ("int32_t", "uint32_t", "float", "double")
+_EXACT = ("bool", "int32_t", "uint32_t", "float", "double")
 
 
 @dataclass(frozen=True)
@@ -165,8 +164,8 @@ class PlainCall(Call):
             raise Left(
                 f"it widens `{operand.name}` with its sign, which the function of {self.bound.form.opcode} lacks"
             )
-        if wanted not in _EXACT:
-            given = [replace(value, type=CxxType(SOME_INTEGER)) for value in given]
+        if wanted not in _EXACT:  # the file's own uint64_t may be another type than the header's
+            wanted = f"{self._header.style.namespace}::{wanted}"
         return super()._output(operand, given, wanted)
 
     def _address(self, operand: Operand, text: str) -> str:

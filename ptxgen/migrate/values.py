@@ -171,7 +171,7 @@ class Speller:
     def assignment(self, target: Value, source: Value) -> str:
         """Stores the bits of `source` in the variable; an integer may widen."""
         own, is_integer_source = holder(target.register), source.type.is_integer
-        if target.register == "pred" or target.type.name == source.type.name == own:
+        if target.register == "pred" or (target.type.name == source.type.name == own and not target.type.levels):
             stored = source.text
         elif target.register[1:] != source.register[1:] and (target.is_float or not is_integer_source):
             raise Left("it puts a floating-point value in a wider register")

@@ -94,6 +94,13 @@ def test_guards_immediates_and_vectors(into, compiler):
     assert "bra" not in text
 
 
+def test_a_file_may_have_its_own_uint64_t(into):
+    load = 'uint64_t a, b; asm volatile("ld.global.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(p)); y = a + b;'
+    (outcome,) = into({"k.cu": "typedef unsigned long long uint64_t;\n" + KERNEL.format(load)})
+    assert outcome.migrated
+    assert "ld.global.v2.b64" in ptx("k.cu")
+
+
 def test_host_code_may_see_what_it_saw_before(into, tmp_path):
     both, device = function("both", start="__host__ __device__ inline"), function("device", "clz.b32")
     assert all(outcome.migrated for outcome in into({"a.h": both + device}))
