@@ -95,7 +95,7 @@ def test_guards_immediates_and_vectors(into, compiler):
 
 
 def test_a_file_may_have_its_own_uint64_t(into):
-    load = 'uint64_t a, b; asm volatile("ld.global.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(p)); y = a + b;'
+    load = 'uint64_t a, b; asm volatile("ld.global.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(p)); y = a + b + x;'
     (outcome,) = into({"k.cu": "typedef unsigned long long uint64_t;\n" + KERNEL.format(load)})
     assert outcome.migrated
     assert "ld.global.v2.b64" in ptx("k.cu")
