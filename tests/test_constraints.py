@@ -23,14 +23,14 @@ def owner(register):
 
 
 def random_steps(rng):
-    """(guarded, opcode, destination, sources) for a snippet that writes each output and local that it names."""
+    """(guard, opcode, destination, sources) for a snippet that writes each output and local that it names."""
     while True:
         steps = []
         for _ in range(rng.randint(2, 6)):
             opcode = rng.choice(list(SOURCES))
             destination = rng.choices(REGISTERS, weights=[4, 3, 3, 2, 1, 0.3, 0.3, 2])[0]
             sources = rng.choices([*REGISTERS, "7"], weights=[1, 1, 1, 2, 4, 3, 3, 1, 2], k=SOURCES[opcode])
-            steps.append((rng.random() < 0.25, opcode, destination, sources))
+            steps.append((rng.choices(["", "@g ", "@!g "], weights=[6, 2, 2])[0], opcode, destination, sources))
         read = {owner(source) for step in steps for source in step[3]}
         written = {owner(step[2]) for step in steps}
         if read & {"d", "e", "t"} <= written and written & {"d", "e", "x"}:
@@ -43,14 +43,17 @@ def observed(steps):
     written = {owner(step[2]) for step in steps} | {"x"}
     old_value_matters, overwrites_an_input = {"x", "a", "b"}, set()
     for taken in itertools.product(*([True, False] if step[0] else [True] for step in steps)):
-        fresh = set()  # the registers that this run has written
+        # `g` has one value in a run. An early clobber does not count on that, so it is judged on the other runs too.
+        values_of_g = {runs == (step[0] == "@g ") for runs, step in zip(taken, steps, strict=True) if step[0]}
+        fresh, stale = set(), set()  # the registers that this run writes, and the operands whose old value it reads
         for runs, (guarded, _, destination, sources) in zip(taken, steps, strict=True):
             if guarded or (runs and {owner(source) for source in sources} & {"a", "b"} - written):
                 overwrites_an_input |= set(map(owner, fresh))  # the guard is an input too
             if runs:
-                old_value_matters |= {owner(source) for source in sources if source not in fresh}
+                stale |= {owner(source) for source in sources if source not in fresh}
                 fresh.add(destination)
-        old_value_matters |= {owner(register) for register in REGISTERS if register not in fresh}
+        if len(values_of_g) < 2:
+            old_value_matters |= stale | {owner(register) for register in REGISTERS if register not in fresh}
     return {
         name: ("+" if name in old_value_matters else "=") + ("&" if name in overwrites_an_input else "")
         if name in written
@@ -60,7 +63,7 @@ def observed(steps):
 
 
 def as_spec(name, steps):
-    lines = [f"{'@g ' if guarded else ''}{opcode} {to}, {', '.join(of)};" for guarded, opcode, to, of in steps]
+    lines = [f"{guard}{opcode} {to}, {', '.join(of)};" for guard, opcode, to, of in steps]
     used = set(re.findall(r"\w+", " ".join(lines)))
     operands = ", ".join(f'{key}: "{text}"' for key, text in (DECLARED | {"g": "pred"}).items() if key in used)
     return specs.spec(name, f'effect: pure\noperands: {{{operands}}}\nvariants:\n  - syntax: "{" ".join(lines)}"\n')

@@ -4,6 +4,7 @@ import pytest
 
 from ptxgen import Project
 from ptxgen.core.plan import AsmPlan
+from tests import specs
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +46,23 @@ def test_a_form_says_what_it_needs_and_what_it_clobbers(catalog):
     form = form_of(catalog, "wgmma_fence", "wgmma.fence.sync.aligned")
     assert form.needs == "sm_90a with PTX 8.0 (CUDA 12.0 or later)"
     assert (form.asm.is_volatile, form.asm.clobbers) == (True, ["memory"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "constraint"),
+    [
+        ("@p mov.u32 d, a; @!p mov.u32 d, 2;", "=r"),
+        ("@p mov.u32 d, 1; @!p mov.u32 d, 2; add.u32 d, d, a;", "=&r"),
+        ("@p mov.u32 d, a; @p mov.u32 d, 2;", "+r"),
+        ("@p mov.u32 d, a; setp.eq.u32 p, d, 0; @!p mov.u32 d, 2;", "+r"),
+    ],
+)
+def test_an_output_under_both_sides_of_a_guard_is_certain_to_be_written(tmp_path, lines, constraint):
+    body = f"""
+        effect: pure
+        operands: {{d: out u32, a: u32, p: local pred}}
+        variants:
+          - syntax: "setp.ne.u32 p, a, 0; {lines}"
+    """
+    (form,) = specs.project(tmp_path, pick=specs.spec("pick", body)).catalog.instruction("pick").forms
+    assert bound(form.asm.outputs) == [f"d {constraint}"]

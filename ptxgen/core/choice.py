@@ -130,8 +130,13 @@ def possible(candidates: Sequence[Candidate], request: Request, by_opcode: bool 
     judge = _Judge(candidates, request, by_opcode)
     if not judge.fitting:
         return []
-    is_known = UNKNOWN not in flatten([*request.positional, *request.keywords.values()])
-    return [attempt.candidate for attempt in (judge.best() if is_known else judge.fitting)]
+    # What is unknown cannot tip the choice if every candidate that fits has the same operands for it.
+    untold = {
+        tuple(own.candidate.statement.operands[name] for name in own.given if UNKNOWN in flatten(own.given[name]))
+        for own in judge.fitting
+    }
+    is_decided = len(untold) == 1 and UNKNOWN not in flatten(list(request.keywords.values()))
+    return [attempt.candidate for attempt in (judge.best() if is_decided else judge.fitting)]
 
 
 def _bind(candidate: Candidate, request: Request) -> dict[str, Argument] | None:
@@ -275,7 +280,7 @@ class _Judge:
         if category == "pointer":  # as a plain number
             return 2 if wanted.kind in ("bits", "unsigned", "integer") and wanted.bits == _WIDTHS.get(space) else None
         if category == "register":
-            return type_fit(wanted, self.types[detail], either_sign)
+            return type_fit(wanted, self.types[detail], either_sign and self.request.language.other_sign)
         if operand.name in self.selecting and wraps(wanted, value) and not candidate.form.is_signless:
             return None
         return literal_fit(wanted, value, self.request.language)

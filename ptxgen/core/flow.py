@@ -11,12 +11,11 @@ A register is any hashable value that names it. In
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """One PTX instruction, or a label. All of its reads happen before any of its writes."""
 
     reads: frozenset[Hashable] = frozenset()  # its guard included
@@ -24,13 +23,15 @@ class Step:
     guarded: bool = False  # it may not run
     label: str = ""
     jumps_to: str = ""  # a label
+    predicate: Hashable = None  # the register of its guard, where that is known
+    negated: bool = False  # the guard is `@!p`
 
 
 class Flow:
     """Steps are known by their position. The position after the last one is the end of the statement."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        self.steps = steps
+        self.steps, self._certain = _with_guards_followed(steps)
         self._end = len(steps)
         self._labels = {step.label: position for position, step in enumerate(steps) if step.label}
 
@@ -80,7 +81,29 @@ class Flow:
             reached.add(position)
             if position == self._end:
                 continue
-            step = self.steps[position]
-            if step.guarded or stop_at_write_of not in step.writes:
+            if stop_at_write_of not in self._certain[position]:
                 pending += self._successors(position)
         return reached
+
+
+def _with_guards_followed(steps: Sequence[Step]) -> tuple[list[Step], list[frozenset[Hashable]]]:
+    """The steps, and for each the registers that are certain to have been written once it is passed.
+
+    Guards with one predicate are not independent. After `@p mov.b32 d, 1;` a second instruction under `@p` does not
+    read the initial `d`, and after a further `@!p mov.b32 d, 2;` it is certain that `d` was written.
+    """
+    followed, certain = [], []
+    written_under: dict[tuple[Hashable, bool], frozenset[Hashable]] = {}
+    for step in steps:
+        if step.label:  # other paths lead here
+            written_under = {}
+        if step.predicate is None:
+            followed.append(step)
+            certain.append(frozenset() if step.guarded else step.writes)
+        else:
+            earlier = written_under.get((step.predicate, step.negated), frozenset())
+            followed.append(step._replace(reads=step.reads - earlier))
+            certain.append(step.writes & written_under.get((step.predicate, not step.negated), frozenset()))
+            written_under[step.predicate, step.negated] = earlier | step.writes
+        written_under = {guard: own for guard, own in written_under.items() if guard[0] not in step.writes}
+    return followed, certain

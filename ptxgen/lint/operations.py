@@ -22,7 +22,7 @@ class Operation:
     name: str  # the opcode, or the function
     offset: int  # where a finding points
     site: int  # where it runs, which differs inside a macro
-    forms: Sequence[Form]  # the ones that it may be, since the types of a call's arguments are not known
+    forms: Sequence[Form]  # the ones that it may be, where the types of a call's arguments are not known
     conditions: tuple[Condition, ...]
     analysis: Analysis | None = None  # with `instruction`, for asm
     instruction: Matched | None = None

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import ast
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from itertools import takewhile
 
-from ptxgen.api.leaves import Leaf, leaves
+from tree_sitter import Node
+
+from ptxgen.api import reaches, selection
+from ptxgen.api.functions import Function, Interface
+from ptxgen.api.selection import GivenTag
+from ptxgen.core import by_name, by_opcode, choice, languages
+from ptxgen.core.arguments import UNKNOWN, Argument
+from ptxgen.core.choice import Request
+from ptxgen.core.errors import PtxError
 from ptxgen.core.model import CARRY_FLAG, Form, Instruction
-from ptxgen.core.product import Slot
-from ptxgen.dsl.spelling import literal
+from ptxgen.core.python_names import NOT_OPERANDS, parameter_name
+from ptxgen.core.tables import Tables
+from ptxgen.lint import arguments
 from ptxgen.lint.operations import Operation
 from ptxgen.match.matcher import Matcher
 from ptxgen.source import python, tree
 from ptxgen.source.cxx_model import SourceModel
 from ptxgen.source.model import Source
+from ptxgen.source.python_model import PythonModel
+from ptxgen.source.python_types import Types
 
+_LANGUAGES = {"cute": languages.CUTE, "triton": languages.TRITON}
 _GUARDED = "guarded::"  # its functions take a condition, and then the arguments of their namesakes
 # The facts that a rule starts from.
 _TELLING = ("awaits_grid", "proxy", "remote", "own_block", "not_local")
@@ -28,7 +41,7 @@ class Wrappers:
     def __init__(self, matcher: Matcher, namespace: str) -> None:
         self._matcher = matcher
         self._namespaces = list(dict.fromkeys((namespace, "ptxgen", "cuda::ptx")))
-        self._leaves: dict[Instruction, list[Leaf]] = {}
+        self._interface, self._reaches = cache(Interface.of), cache(reaches.of)
 
     def prefixes(self, text: str) -> set[str]:
         """What may stand before a wrapper's name in this C++ file."""
@@ -51,45 +64,76 @@ class Wrappers:
             if qualifier + colons not in prefixes:
                 continue
             given = tree.arguments(call)[(qualifier + colons).endswith(_GUARDED) :]
-            expanded = (model.names.expanded(tree.text(node), node.start_byte) or "" for node in given)
-            words = [code.rpartition("::")[2] for code in expanded]
-            fitting = [(leaf, forms) for leaf in self._named(name, wants_all) if (forms := _with_tags(leaf, words))]
-            if not fitting or (under := model.conditions_at(call.start_byte)) is None:
+            if (
+                not (function := self._named(name, wants_all))
+                or (under := model.conditions_at(call.start_byte)) is None
+            ):
                 continue
-            readings = [dict(zip((a.name for a in leaf.arguments), given, strict=False)) for leaf, _ in fitting]
+            tags = _tags(function.leaves[0].variant.tables)
+            if not (sites := selection.sites(function, [_cxx_argument(node, model, tags) for node in given])):
+                continue
+            leaves = dict.fromkeys(site.leaf for site in sites)
+            readings = [dict(zip((a.name for a in leaf.arguments), given, strict=False)) for leaf in leaves]
             agreed = {key: node for key, node in readings[0].items() if all(r.get(key) == node for r in readings)}
             spans = {key: (node.start_byte, node.end_byte) for key, node in agreed.items()}
-            forms = [form for _, own in fitting for form in own]
+            forms = [site.form for site in sites]
             yield Operation(name, call.start_byte, call.start_byte, forms, under, call=call, arguments=spans)
 
     def in_python(self, source: Source, wants_all: bool) -> Iterator[Operation]:
-        packages = {f"{name}_{dsl}" for name in self._namespaces for dsl in ("cute", "triton")}
-        if not any(package in source.text for package in packages):
+        packages = {f"{name}_{dsl}": row for name in self._namespaces for dsl, row in _LANGUAGES.items()}
+        packages |= {f"{name}_dsl.{dsl}": row for name in self._namespaces for dsl, row in _LANGUAGES.items()}
+        if not any(package.partition(".")[0] in source.text for package in packages):
             return
-        nodes = list(ast.walk(python.parse(source)))
-        modules: set[str] = set()
-        imported: dict[str, str] = {}
-        for node in nodes:
-            if isinstance(node, ast.Import):
-                modules |= {alias.asname or alias.name for alias in node.names if alias.name in packages}
-            elif isinstance(node, ast.ImportFrom) and node.module in packages:
-                imported |= {alias.asname or alias.name: alias.name for alias in node.names}
-        for call in (node for node in nodes if isinstance(node, ast.Call)):
-            match call.func:
-                case ast.Attribute(value=ast.Name(id=module), attr=name) if module in modules:
-                    pass
-                case ast.Name(id=alias) if alias in imported:
-                    name = imported[alias]
-                case _:
-                    continue
-            match name, call.args:
-                case "call", [ast.Constant(value=str(name)), *_]:
-                    forms = [spelled.form for spelled in self._matcher.forms(tuple(name.split(".")))]
-                case _:
-                    forms = [form for leaf in self._named(name, wants_all) for form in _with_keywords(leaf, call)]
-            if forms:
+        model = PythonModel(python.parse(source))
+        argument = partial(arguments.in_python, model=model, types=Types(model))
+        for call in (node for node in ast.walk(model.tree) if isinstance(node, ast.Call)):
+            package, _, name = model.origin(call.func).rpartition(".")
+            if package not in packages:
+                continue
+            positional = list(call.args)
+            texts = list(takewhile(lambda node: isinstance(getattr(node, "value", None), str), positional[:2]))
+            if is_opcode := name == "call" and bool(texts):
+                name, positional = " ".join(map(ast.literal_eval, texts)), positional[len(texts) :]
+            keywords = {
+                word.arg: argument(word.value) for word in call.keywords if word.arg and word.arg not in NOT_OPERANDS
+            }
+            request = Request(packages[package], list(map(argument, positional)), keywords)
+            if forms := self._python_forms(name, is_opcode, request, call, wants_all):
                 start = python.span(source, call)[0]
                 yield Operation(name, start, start, forms, ())
+
+    def _python_forms(
+        self, name: str, is_opcode: bool, request: Request, call: ast.Call, wants_all: bool
+    ) -> list[Form]:
+        """Empty for a call whose name and keywords select nothing, which the package itself refuses."""
+        words = {word.arg for word in call.keywords}
+        entries = [] if is_opcode else self._entries(name, wants_all)
+        if None in words:  # `**modifiers` may give any tag
+            tags = {parameter_name(tag): UNKNOWN for entry in entries for tag in entry.reach.tags}
+            request = request._replace(keywords={**tags, **request.keywords})
+        try:
+            if is_opcode:
+                spellings = self._matcher.spellings
+                found = by_opcode.candidates(name, request, spellings, self._with_opcode, self._entries)
+            else:
+                found = by_name.candidates(entries, request) if entries else []
+        except PtxError:
+            return []
+        is_plain = words.isdisjoint([None, "dtype"]) and not any(isinstance(node, ast.Starred) for node in call.args)
+        chosen = choice.possible(found, request, is_opcode) if found and is_plain else []
+        return [candidate.form for candidate in chosen or found]
+
+    def _with_opcode(self, text: str) -> Iterator[Instruction]:
+        words = tuple(re.split(r"[._:]+", text))
+        for index in self._matcher.indexes if words[0] else ():
+            yield from (index.instruction(stem) for tier in index.tiers(words) for stem in tier)
+
+    def _entries(self, name: str, wants_all: bool = True) -> list[by_name.Entry]:
+        """Of a function as Python names it, which may end in an underscore."""
+        for interface in self._interfaces(name, wants_all):
+            if found := by_name.entries(self._reaches(interface), name):
+                return found
+        return []
 
     def _instructions(self, function: str) -> Iterator[Instruction]:
         """Those that may have the function, the likeliest first: `ld.global.nc` has `ld_nc`, and `ld` has not."""
@@ -98,17 +142,16 @@ class Wrappers:
             ranked = sorted(family, key=lambda stem: (f"{function}_".startswith(f"{stem}_"), len(stem)), reverse=True)
             yield from map(index.instruction, ranked)
 
-    def _named(self, function: str, wants_all: bool) -> list[Leaf]:
+    def _interfaces(self, function: str, wants_all: bool) -> Iterator[Interface]:
         for instruction in self._instructions(function):
-            if not (wants_all or _is_telling(instruction)):
-                if function == instruction.stem:
-                    break
-                continue
-            if instruction not in self._leaves:
-                self._leaves[instruction] = [leaf for variant in instruction.variants for leaf in leaves(variant)]
-            if found := [leaf for leaf in self._leaves[instruction] if leaf.function == function]:
-                return found
-        return []
+            if wants_all or _is_telling(instruction):
+                yield self._interface(instruction)
+            elif function == instruction.stem:
+                return
+
+    def _named(self, name: str, wants_all: bool) -> Function | None:
+        functions = (function for interface in self._interfaces(name, wants_all) for function in interface.functions)
+        return next((function for function in functions if function.name == name), None)
 
 
 def _is_telling(instruction: Instruction) -> bool:
@@ -120,32 +163,12 @@ def _is_telling(instruction: Instruction) -> bool:
     return any(CARRY_FLAG in variant.product.lets for variant in instruction.variants)
 
 
-def _with_tags(leaf: Leaf, words: Sequence[str]) -> list[Form]:
-    """The forms of the leaf that a call with these arguments may reach, judging by their number and their tags."""
-    families = leaf.variant.tables.families.values()
-    tags = {tag.name: (family, tag) for family in families for tag in family.tags if tag.name in words}
-    plain = [word for word in words if word not in tags or not tags[word][0].hint]
-    if len(plain) > len(leaf.arguments):
-        return []
-    forms = [Form(leaf.variant, row) for row in leaf.rows]
-    for argument, word in itertools.zip_longest(leaf.arguments, plain):
-        if isinstance(argument, Slot):
-            if word not in tags or tags[word][0] is not argument.family:
-                return []
-            forms = [form for form in forms if form[argument.name] in tags[word][1].spellings]
-        elif word in tags or (word is None and argument.default is None and argument.role not in ("imm", "tie")):
-            return []
-    return forms
+@cache
+def _tags(tables: Tables) -> dict[str, GivenTag]:
+    return {tag.name: GivenTag(family, tag) for family in tables.families.values() for tag in family.tags}
 
 
-def _with_keywords(leaf: Leaf, call: ast.Call) -> list[Form]:
-    """The forms of the leaf that agree with the keywords whose values are written out."""
-    forms = [Form(leaf.variant, row) for row in leaf.rows]
-    for keyword in call.keywords:
-        slot = leaf.variant.product.slots.get((keyword.arg or "").rstrip("_"))
-        if slot and isinstance(keyword.value, ast.Constant) and (value := keyword.value.value):
-            meant = {
-                own for own in slot.values if own and (own == value or literal(slot, own).strip('"') == str(value))
-            }
-            forms = [form for form in forms if form[slot.name] in meant]
-    return forms
+def _cxx_argument(node: Node, model: SourceModel, tags: Mapping[str, GivenTag]) -> GivenTag | Argument:
+    code = tree.text(node)
+    name = (model.names.expanded(code, node.start_byte) or "").rpartition("::")[2]
+    return tags.get(name) or arguments.in_cxx(model.expression(code, node.start_byte))

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..core import by_name, by_opcode, choice, registers
-from ..core.arguments import Argument, Kind, Value, flatten
+from ..core.arguments import Argument, Kind, Value, constant_kind, flatten
 from ..core.choice import Candidate, Request
 from ..core.equivalence import Equivalence
 from ..core.errors import PtxError
@@ -171,15 +171,8 @@ class Library:
             value = value if is_python else self.backend.plain(value)
             if isinstance(value, tuple | list):
                 return tuple([self._kind(element, values, context) for element in value])
-            if value is None or isinstance(value, bool | str):
-                kind = Kind("word", value)
-            elif isinstance(value, int):
-                value = int(value)  # of an IntEnum, say
-                kind = Kind("int", value.bit_length() if value >= 0 else ~(~value).bit_length())
-            elif isinstance(value, float):
-                kind = Kind("float")
-            else:
-                kind = self.backend.kind(value) or Kind("other", f"a {type(value).__name__}")
+            kind = constant_kind(value) or self.backend.kind(value) or Kind("other", f"a {type(value).__name__}")
+            value = int(value) if kind.category == "int" else value  # of an IntEnum, say
         values.append(self.meanings.bits(value.marked, context) if kind.mark else value)
         return kind
 

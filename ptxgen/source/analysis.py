@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -171,7 +171,7 @@ class Analysis:
             if not (instruction.meaning or target):
                 return []
             steps.append((self._step(instruction, target), instruction))
-        return list(_with_guards_followed(steps))
+        return steps
 
     def _step(self, instruction: Matched, jumps_to: str) -> Step:
         statement, meaning = instruction.statement, instruction.meaning
@@ -184,29 +184,5 @@ class Analysis:
             reads.add(CARRY_FLAG)
         if meaning and meaning.uses.carry_flag in ("out", "inout"):
             writes.add(CARRY_FLAG)
-        return Step(frozenset(reads), frozenset(writes), bool(statement.guard), jumps_to=jumps_to)
-
-
-def _with_guards_followed(steps: list[tuple[Step, Matched | None]]) -> Iterator[tuple[Step, Matched | None]]:
-    """Tells the flow what it cannot see of guards, since it takes each of them to be independent of the others.
-
-    After `@p mov.b32 d, 1;` a second instruction under `@p` does not read the initial `d`, and after a further
-    `@!p mov.b32 d, 2;` it is certain that `d` was written.
-    """
-    written_under: dict[str, frozenset[Hashable]] = {}
-    for step, instruction in steps:
-        if instruction is None:  # a label, which other paths lead to
-            written_under.clear()
-            yield step, None
-            continue
-        guard = instruction.statement.guard.removeprefix("@")
-        opposite = guard[1:] if guard.startswith("!") else f"!{guard}"
-        earlier = written_under.get(guard, frozenset())
-        yield replace(step, reads=step.reads - earlier), instruction
-        if guard:
-            written_under[guard] = earlier | step.writes
-            if certain := step.writes & written_under.get(opposite, frozenset()):
-                yield Step(writes=certain), instruction
-        for predicate in step.writes if written_under else ():
-            written_under.pop(f"{predicate}", None)
-            written_under.pop(f"!{predicate}", None)
+        predicate, negated = next(iter(self.registers(statement.guard)), None), "!" in statement.guard
+        return Step(frozenset(reads), frozenset(writes), bool(statement.guard), "", jumps_to, predicate, negated)

@@ -16,6 +16,8 @@ from .tables import Type
 
 INTEGERS = ("unsigned", "signed", "integer")
 OTHER_SIGN = 2  # the cost of an integer that is taken as one of the other sign
+_OTHER_KIND = 16  # the cost of a literal that is taken as another kind of value, as 1 is for a float or a bool
+_SHORT_FLOATS = ("f16", "bf16", "tf32")  # the formats that hold one float
 # Beside its own, the windows that an address can be used in as it is.
 _ALSO_IN = {"global": "generic", "generic": "global", "shared": "cluster"}
 
@@ -69,6 +71,15 @@ Argument = Value | list["Argument"]
 UNKNOWN = Value(Kind("unknown"), -1)  # where source text does not tell what is passed; it fits any operand
 
 
+def constant_kind(value: object) -> Kind | None:
+    """Of a literal, or of a Python value that a call is given."""
+    if value is None or isinstance(value, bool | str):
+        return Kind("word", value)
+    if isinstance(value, int):
+        return Kind("int", value.bit_length() if value >= 0 else ~(~value).bit_length())
+    return Kind("float") if isinstance(value, float) else None
+
+
 def flatten(argument: Argument) -> list[Value]:
     return [value for part in argument for value in flatten(part)] if isinstance(argument, list) else [argument]
 
@@ -111,23 +122,26 @@ def type_fit(wanted: Type, given: Type, either_sign: bool) -> int | None:
 
 def literal_fit(wanted: Type, value: Value, language: Language) -> int | None:
     """A whole number is first of all an s32, and any other has the language's own floating type."""
-    width = {32: 0, 64: 2}.get(wanted.bits, 4)
+    width = {32: 0, 64: 4}.get(wanted.bits, 8)
     if value.kind.category == "float":
-        width = 0 if wanted.bits == language.float_bits else width or 2
-        if wanted.kind == "float" or wanted.name in ("f16", "bf16", "tf32"):
+        width = 0 if wanted.bits == language.float_bits else width or 4
+        if wanted.kind == "float" or wanted.name in _SHORT_FLOATS:
             return width
-        return width + 1 if wanted.kind == "bits" else None
+        return width + 2 if wanted.kind == "bits" else None
     if value.number is None:
         return None
     if wanted.kind == "bool":
-        return (0 if value.kind.category == "word" else 8) if value.number in (0, 1) else None
+        return (0 if value.kind.category == "word" else _OTHER_KIND) if value.number in (0, 1) else None
     if wanted.kind == "float":
-        return width + 8 if language.int_is_float else None
-    if wanted.name in ("f16", "bf16", "tf32") and value.number:  # it could be meant as a number or as bits
+        return width + _OTHER_KIND if language.int_is_float else None
+    if wanted.name in _SHORT_FLOATS and value.number:  # it could be meant as a number or as bits
         return None
     if not -(2 ** (wanted.bits - 1)) <= value.number < 2**wanted.bits:
         return None
-    return width + (1 if wanted.kind == "unsigned" else 0) + (8 if value.kind.category == "word" else 0)
+    # As in C++, a literal is signed if that holds it, and else unsigned. So `shr(1, n)` is `shr.s32`, not `shr.b32`.
+    order = ("bits", "unsigned") if value.number < 2 ** (wanted.bits - 1) else ("unsigned", "bits")
+    sign = order.index(wanted.kind) + 1 if wanted.kind in order else 0
+    return width + sign + (_OTHER_KIND if value.kind.category == "word" else 0)
 
 
 def wraps(wanted: Type, value: Value) -> bool:

@@ -342,7 +342,11 @@ class Form:
     def statement(self, open_slots: frozenset[str] = frozenset()) -> Statement:
         """The modifiers in `open_slots` stay unfilled, so that the statement serves several forms."""
         lines = self.lines(open_slots)
-        return Statement(lines, as_passed(self.operands_in(lines), lines), self.effect)
+        declared = self.operands_in(lines)
+        if (passed := as_passed(declared, lines)) is declared:
+            return Statement(lines, declared, self.effect)
+        kept = frozenset(name for name in passed if passed[name].role != declared[name].role)
+        return Statement(lines, passed, self.effect, kept)
 
     @property
     def asm(self) -> AsmPlan:

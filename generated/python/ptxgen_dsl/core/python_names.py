@@ -10,7 +10,7 @@ import re
 # The names that every package or every function has, whatever the specs say.
 PACKAGE_NAMES = ("call", "available", "to_shared", "PtxError", "HazardWarning")
 OPTIONS = ("dtype", "guard", "otherwise")
-_TAKEN = (*OPTIONS, "loc", "ip")  # CuTe DSL passes those two to every operation
+NOT_OPERANDS = (*OPTIONS, "loc", "ip")  # CuTe DSL passes those two to every operation
 
 
 def function_name(name: str) -> str:
@@ -34,4 +34,4 @@ def parameter_name(name: str) -> str:
     plain = re.sub(r"\W+", "_", name)
     if plain[0].isdigit():
         return "_" + plain
-    return plain + "_" if keyword.iskeyword(plain) or plain in _TAKEN else plain
+    return plain + "_" if keyword.iskeyword(plain) or plain in NOT_OPERANDS else plain

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from . import registers
 from .flow import Flow, Step
-from .lines import Line, Ref
+from .lines import Line, Open, Ref
 from .operands import Operand
 
 CARRY_FLAG = "the carry flag"  # stands among a step's registers
@@ -45,6 +45,7 @@ class Statement:
     lines: list[Line]
     operands: dict[str, Operand]  # in the order of their first use, tied registers last
     effect: str
+    kept: frozenset[str] = frozenset()  # the outputs that are passed as `inout`, since every write has a guard
 
     @cached_property
     def flow(self) -> Flow:
@@ -67,7 +68,8 @@ class Statement:
         return {
             operand.name: Constraint(
                 operand.name in written,
-                operand.role != "out" or any(map(flow.needs_initial_value, elements[operand.name])),
+                (operand.role != "out" and operand.name not in self.kept)
+                or any(map(flow.needs_initial_value, elements[operand.name])),
                 any(flow.is_written_early(register, inputs) for register in elements[operand.name]),
             )
             for operand in bound
@@ -84,7 +86,8 @@ def _steps(lines: list[Line]) -> Iterator[Step]:
     labels = {line.label for line in lines if line.label}
     mentioned: set[Hashable] = set()
     for line in lines:
-        reads: set[Hashable] = {r for part in line.guard if isinstance(part, Ref) for r in registers.of_reference(part)}
+        guards = [r for part in line.guard if isinstance(part, Ref) for r in registers.of_reference(part)]
+        reads: set[Hashable] = set(guards)
         writes: set[Hashable] = set()
         for position, references in enumerate(registers.by_position(line)):
             for reference in references:
@@ -98,7 +101,10 @@ def _steps(lines: list[Line]) -> Iterator[Step]:
             reads.add(CARRY_FLAG)
         if line.uses and line.uses.carry_flag in ("out", "inout"):
             writes.add(CARRY_FLAG)
-        yield Step(frozenset(reads), frozenset(writes), bool(line.guard), line.label, jump_target(line, labels))
+        predicate = guards[0] if len(guards) == 1 and not any(isinstance(part, Open) for part in line.guard) else None
+        negated = any(isinstance(part, str) and "!" in part for part in line.guard)
+        target = jump_target(line, labels)
+        yield Step(frozenset(reads), frozenset(writes), bool(line.guard), line.label, target, predicate, negated)
 
 
 def role_at(line: Line, position: int, reference: Ref, mentioned: Container[Hashable] = ()) -> str:
