@@ -14,6 +14,7 @@ import markdown
 import pytest
 
 from ptxgen.outputs import context, filters, manifest
+from ptxgen.outputs.context import forms, instructions
 from tests import toolchains
 from tests.commands import ptxgen, run
 from tests.test_outputs import write
@@ -30,9 +31,12 @@ def documented():
 
 
 def test_the_reference_has_every_name_of_the_context_and_no_other():
-    views = (view for view in vars(context).values() if inspect.isclass(view) and view.__module__ == context.__name__)
-    actual = {f"``{view.__name__.lower()}``": set(context.attributes(view)) for view in views}
-    public = {title: names for title, names in actual.items() if not title.startswith("``_")}
+    classes = {
+        one for module in (context, forms, instructions) for _, one in inspect.getmembers(module, inspect.isclass)
+    }
+    views = {one for one in classes if one.__module__.startswith(context.__name__)}
+    views -= {forms.View, instructions.Forms, instructions.Instructions}  # two bases, and a list
+    public = {f"``{view.__name__.lower()}``": set(forms.attributes(view)) for view in views}
     assert {title: names for title, names in documented().items() if title.startswith("``")} == public
 
 
@@ -63,10 +67,10 @@ def test_the_documented_variables_are_defined(tmp_path, monkeypatch):
 
 
 def test_no_two_forms_or_groups_of_the_bundled_specs_have_one_name(project):
-    instructions = [context.of_form(project, one, one.instruction.forms[0])["instruction"] for one in project.lowered()]
+    every = [context.of_form(project, one, one.instruction.forms[0])["instruction"] for one in project.lowered()]
     for names in (
-        [form.name for instruction in instructions for form in instruction.forms],
-        [group.stem for instruction in instructions for group in instruction.groups],
+        [form.name for instruction in every for form in instruction.forms],
+        [group.stem for instruction in every for group in instruction.groups],
     ):
         assert len(set(names)) == len(names)
 

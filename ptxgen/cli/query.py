@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ptxgen.cli.common import FINDING, project, remembered, specs_option
 from ptxgen.cli.progress import status_line
+
+_MOST_FORMS_TO_INDENT = 1000  # more are for a program to read, and indenting them would take most of the time
 
 
 @click.command("list")
@@ -62,5 +65,7 @@ def example_command(identities: tuple[str, ...], specs: tuple[Path, ...]) -> Non
 def context_command(name: str, specs: tuple[Path, ...]) -> None:
     """Print, as JSON, what a template gets for an instruction."""
     with status_line("listing the forms"):
-        text = json.dumps(project(specs=specs).context(name), indent=2)
+        data: Any = project(specs=specs).context(name)
+        is_readable = len(data["instruction"]["forms"]) <= _MOST_FORMS_TO_INDENT
+        text = json.dumps(data, indent=2) if is_readable else json.dumps(data, separators=(",", ":"))
     click.echo(text)

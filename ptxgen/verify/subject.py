@@ -2,31 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from ptxgen.cxx.calls import Kernel
-from ptxgen.cxx.lowering import Lowered
-from ptxgen.cxx.names import Style
-from ptxgen.outputs.environment import Templates
-from ptxgen.outputs.manifest import Manifest
+from ptxgen.outputs.holdings import Workshop
 from ptxgen.settings import Settings
-from ptxgen.spec.catalog import Catalog
 
 
-class Subject(Protocol):
+class Subject(Workshop, Protocol):
     """The specs and wrappers under test. `ptxgen.Project` is one, and documents each member."""
 
     settings: Settings
-    catalog: Catalog
-    style: Style
-
-    @property
-    def templates(self) -> Templates: ...
-
-    def manifest(self, output: str) -> Manifest: ...
-
-    def lowered(self, names: Iterable[str] = ()) -> list[Lowered]: ...
 
     def target(self, name: str) -> str: ...
 

@@ -1,0 +1,75 @@
+"""What a template gets. Each public property of this package is part of the release, and docs/template-reference.rst has it.
+
+These are views of the model, which can so change without breaking a user's templates. Nothing is computed before a
+template asks for it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ptxgen.core import model
+from ptxgen.cxx.lowering import Lowered
+from ptxgen.outputs.context.forms import Form, attributes, c_type, result
+from ptxgen.outputs.context.instructions import Forms, Function, Group, Instruction, Instructions, group_stem
+from ptxgen.outputs.entries import Entry
+from ptxgen.outputs.holdings import Holdings, Workshop
+
+__all__ = ["Form", "Instruction", "as_data", "c_type", "of_form", "of_project", "result"]
+
+
+@dataclass(frozen=True)
+class Project:
+    namespace: str
+    include_prefix: str
+    macro: str
+    targets: list[str]
+
+
+def of_project(workshop: Workshop, holdings: Holdings) -> dict[str, object]:
+    """The variables that every template has."""
+    style, targets = workshop.style, list(workshop.catalog.tables.targets.by_name)
+    project = Project(style.namespace, style.prefix, style.macro, targets)
+    return {"project": project, "instructions": Instructions(workshop, holdings), "source": ""}
+
+
+def of_form(workshop: Workshop, lowered: Lowered, form: model.Form) -> dict[str, object]:
+    """A form, and what it is part of."""
+    spec, name = lowered.instruction, lowered.interface.site(form).overload.name
+    return {
+        "instruction": _instruction(lowered, workshop),
+        "group": Group(group_stem(spec.stem, form.variant), lowered, workshop),
+        "function": next(Function(one, lowered, workshop) for one in lowered.interface.functions if one.name == name),
+        "form": Form(form, lowered, workshop),
+    }
+
+
+def _instruction(lowered: Lowered, workshop: Workshop) -> Instruction:
+    return Instruction(_entry(lowered.instruction), lambda: lowered, workshop)
+
+
+_entry = lru_cache(maxsize=16)(Entry.of)  # it is asked for once for each form
+
+
+def as_data(workshop: Workshop, lowered: Lowered) -> dict[str, object]:
+    """For `ptxgen context`. A form is in full only under `instruction.forms`; elsewhere it has its id and opcode."""
+    names_of: dict[type, list[str]] = {}
+
+    def data(value: object, is_repeated: bool = False) -> Any:
+        if isinstance(value, list):
+            return [data(item, is_repeated) for item in value]
+        if not (view := type(value)).__module__.startswith(__name__):
+            return value
+        if view not in names_of:
+            names_of[view] = list(attributes(view))
+        names = ["id", "opcode"] if is_repeated and view is Form else names_of[view]
+        return {name: data(getattr(value, name), isinstance(value, Forms)) for name in names}
+
+    instruction = _instruction(lowered, workshop)
+    return {
+        "project": data(of_project(workshop, Holdings(workshop, ()))["project"]),
+        "instructions": [{"name": instruction.name, "stem": instruction.stem, "summary": instruction.summary}],
+        "instruction": data(instruction),
+    }
