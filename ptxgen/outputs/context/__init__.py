@@ -1,4 +1,4 @@
-"""What a template gets. Each public property of this package is part of the release, and docs/template-reference.rst has it.
+"""What a template gets. Each public property here is part of the release; docs/template-reference.rst has them all.
 
 These are views of the model, which can so change without breaking a user's templates. Nothing is computed before a
 template asks for it.
