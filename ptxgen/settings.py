@@ -43,6 +43,11 @@ class Settings:
     def folders(self) -> tuple[Path, ...]:
         return (bundled.SPECS, *self.specs) if self.bundled or not self.specs else self.specs
 
+    @property
+    def may_be_for_lint_alone(self) -> bool:
+        """Whether the settings file has only keys that lint reads."""
+        return bool(self.places) and all(name == "targets" or name.startswith("lint_") for name in self.places)
+
     def override(self, **flags: Any) -> Settings:
         """These settings with the flags that were given."""
         given = {name: value for name, value in flags.items() if value not in (None, ())}

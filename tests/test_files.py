@@ -70,6 +70,17 @@ def test_the_files_found_are_those_that_git_does_not_ignore():
         assert found(top) == sorted(git(".", "ls-files", "--others", "--exclude-standard", f"{top}/*.cu").split())
 
 
+def test_a_file_that_git_tracks_is_read_although_a_pattern_matches_it():
+    save("lib/.gitignore", b"build/\n*.h\n")
+    for name in ("a.h", "b.h", "gone.h", "build/own.cu", "build/made.cu", "build/.hidden/c.cu"):
+        save(f"lib/{name}")
+    git("lib", "init")
+    git("lib", "add", "--force", "a.h", "gone.h", "build/own.cu", "build/.hidden")
+    Path("lib/gone.h").unlink()
+    assert found("lib") == found(".") == ["lib/a.h", "lib/build/own.cu"]
+    assert "in 1 file" in ptxgen("lint", "lib", "--exclude", "own.cu").stderr
+
+
 def test_an_ignored_path_is_read_when_it_is_named():
     save(".gitignore", b"build/\n*.h\n")
     save("build/dep/a.cu"), save("b.h")

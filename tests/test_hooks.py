@@ -60,6 +60,11 @@ def test_the_hooks_check_and_render_a_project_in_a_subfolder(hook, args):
     assert "Passed" in hook("ptxgen-check", *args)
 
 
+def test_settings_for_lint_at_the_top_are_no_project_to_render(repository):
+    Path("pyproject.toml").write_text('[tool.ptxgen]\ntargets = ["sm_90"]\nlint = {exclude = ["third_party"]}\n')
+    assert ptxgen("render", "--all-projects", "--check").exit_code == 0
+
+
 def test_the_check_runs_for_a_deleted_spec(hook):
     Path("kernels/specs/lane_rank.yaml").unlink()
     assert f"left over: {HEADER}" in hook("ptxgen-check", status=1)

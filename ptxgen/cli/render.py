@@ -137,7 +137,7 @@ def _render(settings: Settings, check: bool, jobs: int | None, depfile_path: Pat
 
 def _all_projects() -> list[Settings]:
     """The project that the current folder is in, if any, and those below it."""
-    from ptxgen.diff.git import tracked_files
+    from ptxgen.toolchain.git import tracked_files
 
     folders = [Path(), *(path.parent for path in tracked_files(Path(), SETTINGS_FILES))]
     if not (paths := {path.resolve(): path for path in filter(None, map(settings_file, folders))}):
@@ -145,7 +145,8 @@ def _all_projects() -> list[Settings]:
             "no project is here, and git tracks no settings file below; add your ptxgen.toml to git, "
             "or name the output folder with --out"
         )
-    return [read(path) for path in paths.values()]
+    found = [read(path) for path in paths.values()]
+    return [one for one in found if not one.may_be_for_lint_alone or one.out.exists()] or found
 
 
 def _headers(settings: Settings) -> list[Path]:

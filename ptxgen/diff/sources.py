@@ -11,12 +11,13 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ptxgen import bundled
-from ptxgen.diff.git import Repository, Revision, Selection
+from ptxgen.diff.git import Revision, Selection
 from ptxgen.errors import InputError, Problem
 from ptxgen.folders import contents, is_input, is_yaml
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import SETTINGS_FILES, Settings, read, settings_file
 from ptxgen.source import files, mentions
+from ptxgen.toolchain.git import Repository
 
 # A folder that has all of these is a copy of ptxgen's own specs, and a row that it lacks was removed.
 _BASE_TABLES = ("targets.yaml", "types.yaml", "modifiers.yaml")

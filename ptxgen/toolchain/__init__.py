@@ -1,1 +1,1 @@
-"""Finds and runs ptxas, nvcc, NVRTC and clang."""
+"""Finds and runs ptxas, nvcc, NVRTC, clang and git."""

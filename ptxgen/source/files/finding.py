@@ -12,6 +12,7 @@ from pathlib import Path
 from ptxgen.errors import InputError, Location
 from ptxgen.source.files.ignored import IgnoreRules
 from ptxgen.source.files.reading import read
+from ptxgen.toolchain.git import tracked_files
 
 SUFFIXES = (
     *(".cu", ".cuh", ".hip", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"),
@@ -70,20 +71,46 @@ def _real_name(path: Path) -> Path:
 def _under(top: Path, exclude: Sequence[str], skips_ignored: bool) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether its ending is that of a source file."""
     refused: list[OSError] = []
+    ignored: set[Path] = set()
+    repositories = {top}
     outer_rules = {top: IgnoreRules.above(top.resolve()) if skips_ignored else IgnoreRules()}
     for name, folders, files in os.walk(top, onerror=refused.append):
         folder, real = Path(name), Path(name).resolve()
+        if ".git" in (*folders, *files):
+            repositories.add(folder)
         rules = outer_rules[folder].inside(real) if skips_ignored else outer_rules[folder]
+        ignored.update(folder / child for child in folders if rules.ignore(real / child, is_folder=True))
+        ignored.update(folder / child for child in files if rules.ignore(real / child, is_folder=False))
         folders[:] = [
             child
             for child in sorted(folders)
-            if _is_searched(folder / child, exclude) and not rules.ignore(real / child, is_folder=True)
+            if folder / child not in ignored and _is_searched(folder / child, exclude)
         ]
         outer_rules |= {folder / child: rules for child in folders}
-        for file in sorted(files):
-            if not (_is_excluded(folder / file, exclude) or rules.ignore(real / file, is_folder=False)):
-                yield folder / file, file.lower().endswith(SUFFIXES)
+        for file in (folder / child for child in sorted(files)):
+            if not (file in ignored or _is_excluded(file, exclude)):
+                yield file, _is_source(file)
+    for repository in sorted(repositories) if ignored else ():
+        yield from ((file, _is_source(file)) for file in _tracked_among(ignored, repository, exclude))
     yield from ((Path(error.filename), True) for error in refused)  # reading them reports the cause
+
+
+def _is_source(file: Path) -> bool:
+    return file.name.lower().endswith(SUFFIXES)
+
+
+def _tracked_among(ignored: set[Path], top: Path, exclude: Sequence[str]) -> Iterator[Path]:
+    """A .gitignore does not hold for a file that git tracks, such as one that came in by `git add --force`."""
+    try:
+        tracked = tracked_files(top)
+    except InputError:  # the folder is in no repository, so nothing is tracked
+        return
+    for file in tracked:
+        if ignored.isdisjoint([file, *file.parents]) or not os.path.isfile(file) or _is_excluded(file, exclude):  # noqa: PTH113
+            continue
+        folders = (top / folder for folder in file.relative_to(top).parents[:-1])
+        if all(_is_searched(folder, exclude) and not folder.is_symlink() for folder in folders):
+            yield file
 
 
 def _is_searched(folder: Path, exclude: Sequence[str]) -> bool:
