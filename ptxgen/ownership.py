@@ -51,6 +51,7 @@ class Record:
 
     files: Mapping[str, Recorded]
     instructions: frozenset[str]  # the stems of those that the folder holds
+    project: str = ""  # the way from the folder to the project's settings file, unless that is in a folder above it
 
     @classmethod
     def read(cls, out: Path) -> Record:
@@ -65,12 +66,14 @@ class Record:
         return cls(
             {path: Recorded(content, source) for path, content, source in files},
             frozenset(re.findall(r"^instruction\t(\w+)$", text, re.MULTILINE)),
+            found[1] if (found := re.search(r"^project\t([^\n\0]+)$", text, re.MULTILINE)) else "",
         )
 
     def content(self) -> bytes:
-        lines = [_HEADING, *(f"instruction\t{stem}" for stem in sorted(self.instructions))]
+        lines = [_HEADING, f"project\t{self.project}"] if self.project else [_HEADING]
+        lines += [f"instruction\t{stem}" for stem in sorted(self.instructions)]
         lines += ["\t".join(["file", path, *self.files[path]]).rstrip() for path in sorted(self.files)]
-        return "\n".join([*lines, ""]).encode()
+        return "\n".join([*lines, ""]).encode(errors="replace")
 
 
 def read(out: Path, path: str, size: int = -1) -> bytes | None:

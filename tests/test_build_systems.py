@@ -61,6 +61,23 @@ def test_renders_at_the_same_time_all_succeed_and_leave_the_right_tree(tmp_path)
             assert changed.count(0) == RENDERS_AT_ONCE - 1, "the first does the work, and the others find it done"
 
 
+@pytest.mark.parametrize("first", ["one", "."])
+def test_a_project_does_not_take_the_output_folder_of_another(first, tmp_path):
+    def project(name, out, **texts):
+        (folder := tmp_path / name).mkdir(exist_ok=True)
+        specs.project(folder, **texts)
+        (folder / "ptxgen.toml").write_text(f'specs = ["specs"]\nout = "{out}"\n')
+        return ptxgen.Project(ptxgen.Settings.find(folder))
+
+    project(first, tmp_path / "shared", popc=POPC).render()
+    before = snapshot(tmp_path / "shared")
+    with pytest.raises(ptxgen.InputError, match=r"ptxgen.toml:2.*renders into this folder too"):
+        project("other", "../shared", clz=CLZ).render()
+    assert snapshot(tmp_path / "shared") == before
+    (tmp_path / first / "ptxgen.toml").write_text('out = "elsewhere"\n')
+    assert "include/ptxgen/popc.cuh" in ptxgen.Project(ptxgen.Settings.find(tmp_path / "other")).render().removed
+
+
 def documented(caption):
     page = (toolchains.ROOT / "docs" / "own-project.rst").read_text()
     return textwrap.dedent(re.search(rf":caption: {re.escape(caption)}\n\n((?:   .*\n)+)", page)[1])

@@ -12,6 +12,7 @@ from ptxgen import ownership
 from ptxgen.cxx.lowering import refuse_rival_claims
 from ptxgen.errors import InputError, Problem, listing
 from ptxgen.outputs import context, python, tree
+from ptxgen.outputs.claim import claim
 from ptxgen.outputs.cuda import portable, single, support
 from ptxgen.outputs.entries import Entry
 from ptxgen.outputs.holdings import Holdings, Needs, Selection, Workshop
@@ -149,8 +150,9 @@ class Render:
     def _update_all(self, out: Path, check: bool, progress: Progress) -> tree.Changes:
         parts = self._parts(self._request, progress)
         files = self._joined(parts, self._of_project(self._request, parts, progress))
-        record = Record(tree.recorded(files, self._searched), frozenset(selection.stem for selection in parts))
+        recorded, stems = tree.recorded(files, self._searched), frozenset(selection.stem for selection in parts)
         with _turn(out, check, progress):
+            record = Record(recorded, stems, claim(self._settings))
             left_over = ownership.owned(out, self._searched, but={file.path for file in files})
             return tree.synchronise(out, files, left_over, check, record)
 
@@ -172,7 +174,7 @@ class Render:
             files = self._joined(parts, [found for found in of_project if not (keeps_lists and found.is_listing)])
             prunable = {path for path in present if not others or stems[path] in self._stems}
             kept = {path: old.files[path] for path in old.files.keys() - prunable if others}
-            record = Record(kept | tree.recorded(files, self._searched), others | chosen)
+            record = Record(kept | tree.recorded(files, self._searched), others | chosen, claim(self._settings))
             return tree.synchronise(out, files, sorted(prunable), check, record)
 
 

@@ -103,7 +103,7 @@ def synchronise(
     try:
         wanted = {file.path: file.content for file in files}
         removed, warnings = [path for path in prunable if path not in wanted], []
-        if record and record.files:
+        if record and (record.files or record.project):
             _refuse_ways_out(out, (file for file in files if file.path in record.files))
             wanted[RECORD] = record.content()
         elif record and (out / RECORD).exists():
