@@ -22,7 +22,7 @@ from ptxgen.migrate.proof import table
 from ptxgen.project import Project
 from ptxgen.settings import Settings
 
-_COUNTED_NOTES = ("stricter", "looser")  # there may be thousands, and none needs a look
+_COUNTED_NOTES = ("stricter", "looser", "triton")  # there may be thousands, so the summary speaks for them
 
 
 @click.command("migrate", short_help="Turn asm statements into wrapper calls.")
@@ -136,8 +136,10 @@ def _summary(migration: Migration, write: bool, into: Path | None) -> str:
         f"{'Migrated' if write else 'The patch migrates'} {migrated:,} of "
         f"{counted(len(migration.outcomes), 'PTX statement')}, in {counted(changed, 'file')}."
     ]
-    if any(notes[kind] for kind in _COUNTED_NOTES):
+    if notes["stricter"] or notes["looser"]:
         sentences.append(f"Calls that are stricter than their asm: {notes['stricter']:,}; looser: {notes['looser']:,}.")
+    if notes["triton"]:
+        sentences.append("Triton calls do not work under torch.compile; --exclude the kernels that it compiles.")
     if len(others) < len(migration.rewrites):
         sentences.append(f"The functions that they call are in {header}.")
     if (specs := len(others) - changed) and not into:

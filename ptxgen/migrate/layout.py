@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import bisect
-import io
 import re
-import tokenize
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -52,18 +49,6 @@ def _comments(source: Source, start: int, end: int) -> list[_Comment]:
 def _before(source: Source, offset: int) -> str:
     """The start of the offset's line."""
     return source.text[source.text.rfind("\n", 0, offset) + 1 : offset]
-
-
-def python_comments(call: str) -> list[str]:
-    """Those of the Python, and those inside the PTX."""
-    found = []
-    for token in tokenize.generate_tokens(io.StringIO(call).readline):
-        if token.type == tokenize.COMMENT:
-            found.append(token.string.rstrip())
-        elif token.type == tokenize.STRING and token.string[0] in "'\"rR" and "//" in token.string:
-            found += [f"#{comment.rstrip()}" for comment in re.findall(r"//([^\r\n]*)", ast.literal_eval(token.string))]
-    # What was an escape, such as \ud800, stays one, since the file's encoding may not have that character.
-    return [re.sub(r"[^\t -~]", lambda c: c[0] if c[0] in call else ascii(c[0])[1:-1], text) for text in found]
 
 
 def edit(source: Source, start: int, end: int, lines: Sequence[Line], *, in_macro: bool, is_scoped: bool) -> Edit:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ptxgen.api.functions import Site
+from ptxgen.core.meanings import Label
 from ptxgen.core.operands import Operand
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import constraints, ptx_text
@@ -99,10 +100,16 @@ class WrapperCall:
         """`keywords` are further arguments."""
         named = {**self.call.keywords, **self._guard, **keywords}
         arguments = [
-            f"{package}.{operand.meaning}({text})" if operand.name in self.call.labelled else text
+            f"{package}.{operand.meaning}({text})" if self._needs_label(operand) else text
             for operand, text in zip(self.call.inputs, self._arguments, strict=True)
         ]
         return CallText(f"{package}.{self.call.function}(", [*arguments, *map("=".join, named.items())], ")")
+
+    def _needs_label(self, operand: Operand) -> bool:
+        """A number does for a label of 64 bits, since the wrapper takes a small one for a misplaced count or parity."""
+        label = self._step.bound.form.variant.tables.meanings.get(operand.meaning)
+        is_number = self._given[operand.name][0] not in self._inputs
+        return operand.name in self.call.labelled or (isinstance(label, Label) and operand.bits == 64 and is_number)
 
     def _results(self) -> dict[str, Result]:
         """For each output of the statement."""
