@@ -103,7 +103,7 @@ class Label:
     opposite_summary: str = ""
     deprecated: tuple[str, ...] = ()  # the types of the plain values that draw a warning
     warning: str = ""
-    is_error: bool = False  # whether C++ refuses those values, with the same words
+    is_error: bool = False  # whether the wrappers refuse those values instead, with the same words
 
     @property
     def names(self) -> list[str]:

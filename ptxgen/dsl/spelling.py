@@ -25,7 +25,7 @@ class PythonCall:
     keywords: Mapping[str, str]  # each value is Python source
     outputs: tuple[Operand, ...]  # none is None, one is a value, several are a tuple; an `inout` is an input too
     elementwise: bool  # whether plain Triton has it; CuTe DSL and Gluon have every form
-    labelled: frozenset[str] = frozenset()  # the inputs that draw a warning unless they are wrapped in their label
+    labelled: frozenset[str] = frozenset()  # the inputs that have to be wrapped in their label
 
     def expression(self, spell: Callable[[Operand], str] | None = None, module: str = "ptx") -> str:
         """`spell` gives each input's argument; by default its name, or a legal immediate."""

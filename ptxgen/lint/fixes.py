@@ -16,7 +16,7 @@ def initialised(file: File, analysis: Analysis, register: str) -> tuple[str, Edi
         return f'pass the initial value as one more input, with the constraint "{register[1:]}"', None
     wanted = binding.constraint.replace("=", "+")
     if _may_have_effects(file, analysis.asm, binding):
-        return f'bind a reference to {binding.text}, and give it with "{wanted}", which nvcc evaluates twice', None
+        return f'write "{wanted}" with a reference to {binding.text}, since nvcc evaluates such an operand twice', None
     return f'write "{wanted}"', constraint(binding, wanted)
 
 

@@ -195,7 +195,7 @@ class Library:
         """What to say of plain values that are easily taken for something else."""
         for operand in chosen.candidate.operands:
             if operand.meaning:
-                yield from self.meanings.doubts(operand.meaning, flatten(chosen.given[operand.name])[0].kind)
+                yield from self.meanings.doubts(operand.meaning, flatten(chosen.given[operand.name])[0])
 
     def _spelled(self, text: str, request: Request) -> list[Candidate]:
         def instructions(opcode: str) -> Iterator[Any]:

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from ..core.arguments import INTEGERS, Kind, Mark
+from ..core.arguments import INTEGERS, Kind, Mark, Value
 from ..core.choice import listed
 from ..core.conditions import ALWAYS
 from ..core.errors import PtxError
@@ -58,10 +58,16 @@ class Meanings:
             setattr(function, shortcut.name, self._function(f"{name}.{shortcut.name}", shortcut.summary, body))
         return function
 
-    def doubts(self, name: str, given: Kind) -> Iterator[str]:
-        """The warning for a plain value that is passed where a label is meant, if its type is easily misread."""
-        plain = re.sub("^[su]", "i", {"int": "i32", "word": "pred"}.get(given.category, given.detail))
-        if isinstance(label := self.table[name], Label) and not given.mark and plain in label.deprecated:
+    def doubts(self, name: str, given: Value) -> Iterator[str]:
+        """The warning for a plain value that is passed where a label is meant, if its type is easily misread.
+
+        A label with `error: true` refuses such a value.
+        """
+        number = "i32" if -(2**31) <= (given.number or 0) < 2**32 else "i64"
+        plain = re.sub("^[su]", "i", {"int": number, "word": "pred"}.get(given.kind.category, given.kind.detail))
+        if isinstance(label := self.table[name], Label) and not given.kind.mark and plain in label.deprecated:
+            if label.is_error:
+                raise PtxError(label.warning)
             yield label.warning
 
     def method(self, value: Marked, name: str) -> Any:

@@ -61,5 +61,23 @@ def test_a_plain_integer_of_either_sign_passes_for_a_descriptor():
 
 def test_copy_if_is_the_opposite_of_the_operand_that_ptx_has():
     assert traced("ptx.cp_async_ca(shared_f32, global_f32, 16, ptx.copy_if(True))")[0].text.endswith(" 16, 0;")
-    with pytest.warns(FutureWarning, match="copy_if"):
-        traced("ptx.cp_async_ca(shared_f32, global_f32, 16, pred)")
+
+
+@pytest.mark.parametrize(
+    ("call", "plain", "label"),
+    [
+        ("ptx.cp_async_ca(shared_f32, global_f32, 16, {})", "pred", "zero_if"),
+        ("ptx.cp_async_ca(shared_f32, global_f32, 16, {})", "True", "zero_if"),
+        ("ptx.mbarrier_try_wait(barrier, {})", "1", "mbarrier_state"),
+        ("ptx.cp_async_cg_L2_cache_hint(shared_f32, global_f32, 16, {})", "16", "cache_policy"),
+    ],
+)
+def test_a_value_that_is_easily_misread_needs_its_label(call, plain, label):
+    with pytest.raises(ValueError, match=f"{label}|For a parity"):
+        traced(call.format(plain))
+    assert traced(call.format(f"ptx.{label}({plain})"))[0].text
+
+
+def test_a_literal_of_64_bits_passes_for_a_cache_policy():
+    call = "ptx.cp_async_cg_L2_cache_hint(shared_f32, global_f32, 16, 0x12F0000000000000)"
+    assert traced(call)[0].text.startswith("cp.async.cg")

@@ -42,7 +42,7 @@ def entry(meaning: Meaning, tables: Tables, style: Style) -> Entry:
         notes = [f"`{meaning.opposite}`: {meaning.opposite_summary}"] if meaning.opposite else []
         if meaning.deprecated:
             plain = listing(name.replace("pred", "bool") for name in meaning.deprecated)
-            outcome = "is refused in C++, and draws a warning in Python" if meaning.is_error else "draws a warning"
+            outcome = "is refused" if meaning.is_error else "draws a warning"
             notes.append(f"A plain {plain} {outcome}. {meaning.warning}")
         usage = [f"{name}(value)" for name in (meaning.name, meaning.opposite) if name]
         return Entry(meaning.name, meaning.summary, "", usage, notes, [])
