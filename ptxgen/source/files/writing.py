@@ -1,4 +1,4 @@
-"""Writes users' files. No other code does."""
+"""Writes users' source files. No other code does."""
 
 from __future__ import annotations
 
