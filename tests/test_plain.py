@@ -81,6 +81,14 @@ def test_a_form_of_each_instruction_compiles_without_warnings_and_assembles(comp
         assert [form.id for number, form in enumerate(forms) if form.opcode not in kernels[str(number)]] == []
 
 
+def test_no_two_functions_have_one_name(project):
+    """The #ifndef around each would hide the second. `migrate --into` adds some words to a name."""
+    forms = [form for instruction in project.instructions() for form in instruction.forms]
+    names = {context.Form(form, None, project).name for form in forms}
+    assert len(names) == len(forms)
+    assert not [name for name in names if name.endswith(("_volatile", "_memory", "_bare", "_if", "_host_device"))]
+
+
 def test_the_workarounds_assemble():
     source, forms = sample()["sm_90a"]
     stops = {hazard.name for form in forms for hazard in form.hazards if hazard.stops}

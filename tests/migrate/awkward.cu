@@ -663,3 +663,11 @@ extern "C" __global__ void half_registers_kernel(unsigned* o, const unsigned* in
   asm volatile("abs.f16x2 %0, shared; }" : "=r"(o[1]));
 }
 }
+
+namespace pointer_output {
+extern "C" __global__ void pointer_output_kernel(unsigned* o, const unsigned* in, int c) {
+  const uint64_t* second;
+  asm("add.u64 %0, %1, 8;" : "=l"(second) : "l"(in));
+  o[0] = *second;
+}
+}

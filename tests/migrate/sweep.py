@@ -1,6 +1,6 @@
 """Writes seeded forms of the bundled specs as asm by hand, migrates them, and compares the SASS before and after.
 
-python -m tests.migrate.sweep [--count N] [INSTR]...
+python -m tests.migrate.sweep [--count N] [--into] [INSTR]...
 """
 
 import argparse
@@ -28,7 +28,7 @@ template <class T> __device__ T plain(T);
 """
 
 
-def verdicts(project, names, count):
+def verdicts(project, names, count, into=False):
     """A form's id, its verdict and a detail, for up to `count` forms of each instruction."""
     build = Build(project, toolchains.compiler("nvrtc"), [toolchains.ptxas()], toolchains.INCLUDE)
     by_target = defaultdict(list)
@@ -40,15 +40,16 @@ def verdicts(project, names, count):
                 by_target[target].append(framed(kernel, by_bare_asm(kernel)))
     for target, kernels in by_target.items():
         for first in range(0, len(kernels), BATCH):
-            yield from _of_batch(project, kernels[first : first + BATCH], target)
+            yield from _of_batch(project, kernels[first : first + BATCH], target, into)
 
 
-def _of_batch(project, kernels, target):
+def _of_batch(project, kernels, target, into):
     lines = [f'extern "C" __global__ void {k.name}({", ".join(k.parameters)}) {{\n{k.statement}\n}}\n' for k in kernels]
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "kernels.cu")).write_text(old := PRELUDE + "".join(lines))
-        outcomes = project.migrate([path], write=True).outcomes
-        new = path.read_text()
+        header = Path(folder, "ptx.cuh")
+        outcomes = project.migrate([path], write=True, into=header if into else None).outcomes
+        new = path.read_text().replace('#include "ptx.cuh"', header.read_text() if header.exists() else "")
     reasons = {(outcome.line - PRELUDE.count("\n") - 1) // 3: outcome.reason for outcome in outcomes}
     compiler, cuda = toolchains.compiler("nvrtc"), f"-I{toolchains.tool('nvcc').parent.parent / 'include'}"
     options = [*builds.OPTIONS, cuda, "-DPTXGEN_ALLOW_ALL_HAZARDS"]  # a workaround is meant to differ
@@ -56,7 +57,7 @@ def _of_batch(project, kernels, target):
     assert before.ptx, before.log
     if not after.ptx and len(kernels) > 1:
         for half in (kernels[: len(kernels) // 2], kernels[len(kernels) // 2 :]):
-            yield from _of_batch(project, half, target)
+            yield from _of_batch(project, half, target, into)
     elif not after.ptx:
         yield kernels[0].site.form.id, BROKEN, f"{new.partition('{')[2]}{re.search('error.*', after.log)[0]}"
     else:
@@ -81,8 +82,9 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.migrate.sweep", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="INSTR")
     parser.add_argument("--count", type=int, default=5, help="forms of each instruction")
+    parser.add_argument("--into", action="store_true", help="migrate to plain functions")
     options, tally = parser.parse_args(), Counter()
-    for identity, verdict, detail in verdicts(Project(), options.names, options.count):
+    for identity, verdict, detail in verdicts(Project(), options.names, options.count, options.into):
         tally[verdict] += 1
         if verdict != SAME:
             print(f"{identity}: {verdict}: {detail}", flush=True)

@@ -76,6 +76,18 @@ def test_each_kernel_computes_the_same_with_no_new_warning(after, compiler, opti
     assert results(new_ptx) == results(old_ptx)
 
 
+@pytest.mark.parametrize(("compiler", "options"), [("nvrtc", []), ("clang++-22", ["-Wall", "-Wextra"])])
+def test_so_it_does_through_plain_functions(_migrating_project, tmp_path, compiler, options):
+    for name, text in BEFORE.items():
+        (tmp_path / f"{name}.cu").write_text(text)
+    outcomes = _migrating_project.migrate([tmp_path], into=tmp_path / "ptx.cuh", write=True).outcomes
+    assert sum(outcome.migrated for outcome in outcomes) > 0.8 * len(outcomes)
+    after, options = {name: (tmp_path / f"{name}.cu").read_text() for name in BEFORE}, [*options, f"-I{tmp_path}"]
+    (old_ptx, old_warnings), (new_ptx, new_warnings) = (built(compiler, texts, options) for texts in (BEFORE, after))
+    assert new_warnings <= old_warnings
+    assert results(new_ptx) == results(old_ptx)
+
+
 def test_a_host_compiler_reads_them(after, tmp_path):
     (path := tmp_path / "host.cpp").write_text("".join(after.values()).replace("extern __shared__", "extern"))
     headers = [f"-I{builds.cccl().parent}", "-include", "cuda_runtime.h", "-include", "stdint.h", *builds.OPTIONS]
