@@ -3,8 +3,10 @@
 import functools
 import importlib
 import itertools
+import os
 import random
 import warnings
+from unittest import mock
 
 from ptxgen.core.gates import Version
 from tests.python import probes, readback
@@ -53,8 +55,10 @@ class Language:
                 yield from self._failures(pending[start : start + _BATCH], target)
 
     def _failures(self, batch, target):
+        stopping = (hazard for probe in batch for hazard in probe.form.hazards if hazard.stops)
+        allowed = {f"PTXGEN_ALLOW_{hazard.name.upper()}": "1" for hazard in stopping}
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), mock.patch.dict(os.environ, allowed):
                 warnings.simplefilter("ignore")  # hazards
                 ptx, cubin = self._compile(batch, target)
         except Exception as error:
