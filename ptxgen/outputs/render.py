@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from ptxgen import ownership
+from ptxgen import bundled, ownership
 from ptxgen.cxx.lowering import refuse_rival_claims
 from ptxgen.errors import InputError, Problem, listing
 from ptxgen.outputs import context, python, tree
@@ -80,8 +80,14 @@ class Render:
         return {selection: part for selection, part in zip(chosen, parts, strict=True) if part.entry}
 
     def _of_project(
-        self, request: Request, parts: dict[Selection, Part], progress: Progress, others: Sequence[Entry] = ()
+        self,
+        request: Request,
+        parts: dict[Selection, Part],
+        progress: Progress,
+        others: Sequence[Entry] = (),
+        other_functions: Iterable[str] = (),
     ) -> list[ProjectFiles]:
+        """The last two are of the instructions whose files the setting `only` leaves as they are."""
         workshop, catalog = self._workshop, self._workshop.catalog
         entries = sorted([*(part.entry for part in parts.values() if part.entry), *others], key=lambda one: one.stem)
         meanings = {name for entry in entries for name in entry.meanings}
@@ -90,7 +96,7 @@ class Render:
         needs = Needs(
             tuple(sorted(meanings)),
             portable.INSTRUCTIONS.issubset(selection.stem for selection in parts),
-            support.ceded_names(catalog, functions),
+            support.ceded_names(catalog, [*functions, *other_functions]),
         )
         jobs = [
             RenderProject(output, number, request, needs)
@@ -170,12 +176,21 @@ class Render:
             keeps_lists = others and chosen <= there and not old.files
             jobs = [] if keeps_lists else [ListSpec(Selection(stem, self._targets)) for stem in sorted(others)]
             listed = self._runner.run(jobs, Holdings(self._workshop, ()), "listing", progress)
-            of_project = self._of_project(self._request, parts, progress, [one.entry for one in listed if one.entry])
+            entries, functions = [one.entry for one in listed if one.entry], self._own_functions(others, progress)
+            of_project = self._of_project(self._request, parts, progress, entries, functions)
             files = self._joined(parts, [found for found in of_project if not (keeps_lists and found.is_listing)])
             prunable = {path for path in present if not others or stems[path] in self._stems}
             kept = {path: old.files[path] for path in old.files.keys() - prunable if others}
             record = Record(kept | tree.recorded(files, self._searched), others | chosen, claim(self._settings))
             return tree.synchronise(out, files, sorted(prunable), check, record)
+
+    def _own_functions(self, stems: Iterable[str], progress: Progress) -> Iterator[str]:
+        """Of those that are not bundled, since only these can take a name of ptxgen's."""
+        holdings = Holdings(self._workshop, ())
+        for stem in stems:
+            if not self._workshop.catalog.path(stem).is_relative_to(bundled.SPECS):
+                with suppress(InputError):  # a spec that is being edited does not stop the render of another
+                    yield from self._runner.run([NameFunctions(stem)], holdings, "listing", progress)[0].macros
 
 
 @contextmanager

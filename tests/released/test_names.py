@@ -101,3 +101,10 @@ def test_a_tag_family_that_a_descriptor_is_built_on_can_be_replaced(tmp_path, fa
     instructions = ("count", "ld", *(["tcgen05.mma"] if extends else []))
     Project(replace(project.settings, instructions=instructions)).render()
     assert counts_in(tmp_path, ["count"]) == 1
+
+
+def test_a_function_keeps_its_name_when_only_another_instruction_is_rendered(tmp_path):
+    own = {"tally": spec("tally", COUNT.format(type="u32", function="member_mask"))}
+    settings = replace(project_with(tmp_path, own).settings, instructions=("tally", "shfl.sync"), emit=("cuda",))
+    Project(settings).render()
+    assert Project(replace(settings, only=("shfl.sync",))).render().stale == ()
