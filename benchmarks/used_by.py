@@ -52,6 +52,14 @@ def into():
         return source.read_text().replace('#include "ptx.cuh"', header.read_text())
 
 
+def own_headers():
+    """An include for each instruction that the kernel calls, in place of the umbrella."""
+    called = set(re.findall(r"ptx::(\w+)", GEMM.read_text()))
+    lowered = ptxgen.Project().lowered()
+    headers = {function.header for one in lowered for function in one.functions if function.name in called}
+    return "".join(f"#include <{header}>\n" for header in sorted({*headers, "ptxgen/matrix_descriptor.cuh"}))
+
+
 def asm_opcodes(ptx):
     """How often the asm statements have each opcode, by its first word."""
     statements = "".join(re.findall(r"// begin inline asm(.*?)// end inline asm", ptx.decode(), re.DOTALL))
@@ -64,6 +72,7 @@ def main(rounds):
         "migrate --into": into(),
         "--used-by --target sm_90a": used_by("--target", "sm_90a"),
         "--used-by": used_by(),
+        "each instruction's header": own_headers(),
         "the ready headers": "".join(re.findall(r"#include <ptxgen.*\n", GEMM.read_text())),
     }
     nvrtc = nvrtc_worker.load(locate.nvrtc())

@@ -17,9 +17,10 @@ from ptxgen.cxx import names
 from ptxgen.cxx.signature import Parameter, Signature, own_type
 from ptxgen.errors import located
 
-# Vectors of these lengths are written with the macros of `detail/lists.cuh`.
-LIST_LENGTHS = (*range(10, 64, 2), *range(64, 129, 4))
-_HAS_LIST = frozenset(LIST_LENGTHS)
+# Vectors of these lengths are written with the macros of a header in `detail/`. Few instructions need the second.
+LISTS = {"lists": (16, 32, 64, 128)}
+LISTS["more_lists"] = tuple(n for n in (*range(10, 64, 2), *range(64, 129, 4)) if n not in LISTS["lists"])
+_HAS_LIST = {length: header for header, lengths in LISTS.items() for length in lengths}
 
 
 # The C++ type of each register that is bound.
@@ -195,7 +196,7 @@ class _Builder:
         value = parameter.constant if parameter and operand.role == "imm" else self.expression(binding, parameter)
         section = result.outputs if binding.modifiers else result.inputs
         if length in _HAS_LIST:
-            result.supports.add("lists")
+            result.supports.add(_HAS_LIST[length])
             section.append(Bound(binding.constraint, value, f"{result.macro}_EACH_{length}"))
         else:
             section += _bindings(binding.constraint, value, length)

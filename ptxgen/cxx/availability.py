@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import itertools
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ptxgen.core import advice
 from ptxgen.core.gates import Gate, Span, Version
@@ -55,8 +55,6 @@ class Check:
     tables: Tables
     prefix: str  # of every macro
     label: str  # such as SM90_PTX800
-    # Where the gate heads a block of stand-ins: the functions whose stand-in only calls that of another.
-    leaders: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ptxgen.core.gates import Gate
 from ptxgen.core.tables import Tables
@@ -11,7 +11,7 @@ from ptxgen.cxx import availability, splicing, stand_ins
 from ptxgen.cxx.availability import Check
 from ptxgen.cxx.wrappers import Function, Helper
 
-_LONG_BLOCK = 2000  # tokens
+_LONG_BLOCK = 1000  # tokens
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Layout:
     supports: list[str]  # inside `detail/`
     checks: list[Check]
     blocks: list[tuple[Check | None, list[Function]]]  # with a check, the functions have stand-ins
+    leaders: dict[str, Function]  # by the name of a function: the one whose stand-in its own calls
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,13 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
     gates = [gate for function in functions for gate in function.gates]
     checks = {gate: availability.check(gate, tables, macro) for gate in dict.fromkeys(gates)}
 
-    def heading(gate: Gate, members: Sequence[Function]) -> Check:
-        overloads = {function.name: function.signatures for function in members}
-        return replace(checks[gate], leaders=stand_ins.leaders(overloads))
-
+    by_name = {function.name: function for function in functions}
+    late = ([function.name for function in members] for gate, members in blocks.items() if gate)
     return Layout(
         in_order(supports),
         list(checks.values()),
-        [(heading(gate, members) if gate else None, members) for gate, members in blocks.items()],
+        [(checks[gate] if gate else None, members) for gate, members in blocks.items()],
+        {name: by_name[leader] for names in late for name, leader in stand_ins.leaders(names).items()},
     )
 
 

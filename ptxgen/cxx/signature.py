@@ -116,7 +116,7 @@ class Signature:
     def integer_guards(self) -> list[TemplateParameter]:
         """Further template parameters, which keep address parameters from taking integers too."""
         addresses = (p.constant for p in self.parameters if p.kind == "address" and p.constant)
-        return [only_if("true", f"!detail::is_integer<{address}>") for address in addresses]
+        return [only_if("no_integer", address) for address in addresses]
 
     @property
     def fewest_arguments(self) -> int:

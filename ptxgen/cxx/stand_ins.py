@@ -10,7 +10,7 @@ That takes a result type that no argument decides. Any other late overload keeps
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ptxgen.core.gates import Gate
@@ -56,21 +56,26 @@ def spelled_out(overloads: Sequence[Signature]) -> int:
     return max(arrays, default=-1) + 1
 
 
-def leaders(functions: Mapping[str, Sequence[Signature]]) -> dict[str, str]:
-    """For the functions with one gate: an earlier one whose name starts theirs, and which refuses their calls for them.
+def leaders(names: Iterable[str]) -> dict[str, str]:
+    """For the functions with one gate: an earlier one whose name is part of theirs, and which refuses calls for them.
 
-    A refusal costs a compiler twice as much as the rest of a stand-in. So `tcgen05_mma_tmem_a` calls `tcgen05_mma`,
-    whose message and macro are right for both. That call has one argument for each in the caller's pack, so a leader
-    must take any number of arguments.
+    A refusal costs a compiler more than the rest of a stand-in. So `cvt_rn_relu_pzo_f16_f32` calls
+    `cvt_rn_pzo_f16_f32`, whose message and macro are right for both.
     """
     found: dict[str, str] = {}
-    able: list[str] = []
-    for name, overloads in functions.items():
-        if shorter := [earlier for earlier in able if name.startswith(f"{earlier}_")]:
+    refusing: list[str] = []
+    for name in names:
+        if shorter := [earlier for earlier in refusing if _is_part(earlier, name)]:
             found[name] = min(shorter, key=len)
-        if not spelled_out(overloads):
-            able.append(name)
+        else:
+            refusing.append(name)
     return found
+
+
+def _is_part(short: str, long: str) -> bool:
+    """Whether the long name has all words of the short one, in their order."""
+    rest = iter(long.split("_"))
+    return all(word in rest for word in short.split("_"))
 
 
 def _have_immediates(overloads: Sequence[Signature]) -> bool:

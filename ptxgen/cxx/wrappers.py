@@ -147,7 +147,7 @@ class Wrapper:
         if self._splices:
             found |= {"refusal", "splicing"}
         if self.shared:
-            found.add(self.shared.support)
+            found.add("splicing")
         if any(forwarder.is_generic for forwarder in self.shorter.values()):
             found.add("optional_tags")
         return found

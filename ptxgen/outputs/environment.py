@@ -95,7 +95,7 @@ class Templates:
             bytecode_cache=_CompiledTemplates(cache) if cache else None,
             extensions=["jinja2.ext.do"],
         )
-        self.environment.globals["list_lengths"] = asm.LIST_LENGTHS
+        self.environment.globals["list_lengths"] = asm.LISTS
         self.environment.filters.update(filters.DOCUMENTED | filters.INTERNAL)
         if folders:
             overrides.check(folders, self.environment)

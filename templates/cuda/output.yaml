@@ -8,10 +8,14 @@ files:
   - template: "{{ item }}.cuh.j2"
     for: project
     each: >-
-      "config refusal core constants splicing addresses global_address remote registers holders host lists peers
+      "config refusal core constants splicing addresses global_address remote registers holders host peers
       vectors optional_tags".split()
     path: include/{{ style.prefix }}/detail/{{ item }}.cuh
     with: {targets: tables.targets.by_name.values() | list}
+  - template: lists.cuh.j2
+    for: project
+    each: '"lists more_lists".split()'
+    path: include/{{ style.prefix }}/detail/{{ item }}.cuh
   - template: variables.cuh.j2
     for: project
     if: internal.has_variables

@@ -63,6 +63,7 @@ def test_eager_gates_name_each_calling_line_reached_or_not():
         ("setmaxnreg", "setmaxnreg_inc<64>();", "sm_90", "build with -gencode arch=compute_90a,code=sm_90a"),
         ("setmaxnreg", "setmaxnreg_inc<64>();", "sm_120", "build with -gencode arch=compute_120a,code=sm_120a"),
         ("wgmma_fence", "wgmma_fence();", "sm_100a", "sm_100 has no such instruction"),
+        ("cvt", "*p = cvt_rn_relu_pzo_f16_f32(1.0f);", "sm_90", "#if PTXGEN_HAS_CVT_RN_PZO_F16_F32;"),
         ("fence", "fence(sem_sc, scope_cluster);", "sm_86", "#if PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER;"),
         ("atom", "atom(op_exch, (bytes<16>*) p, {});", "sm_80", "#if PTXGEN_HAS_ATOM_WITH_B128;"),
     ],
@@ -71,6 +72,12 @@ def test_the_advice_fits_the_gpu(header, statement, target, wanted):
     said = builds.refusal(kernel(header, statement), target)
     assert wanted in said
     assert ("-gencode" in said) == ("-gencode" in wanted)
+
+
+def test_a_stand_in_that_takes_an_array_is_refused_through_another():
+    call = "cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_shared, space_global, p, p, {0, 1, 2, 3, 4}, p, 0);"
+    said = builds.refusal(kernel("cp_async_bulk_tensor", call), "sm_90")
+    assert "guard the call with #if PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4;" in said
 
 
 def test_an_old_toolkit_is_told_of_a_published_one():

@@ -8,7 +8,7 @@
 #define PTXGEN_ADDC_CUH
 
 #include "detail/holders.cuh"
-#include "detail/lists.cuh"
+#include "detail/more_lists.cuh"
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"

@@ -567,7 +567,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true); }
+  ::ptxgen::cp_reduce_async_bulk_noftz(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -15007,212 +15007,13 @@ template <class Result = detail::tf32_result,
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.s2f6x2.f32 d, hi, lo;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = detail::s2f6x2_result>
-PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 d, hi, lo, scales;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class ScalesType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.relu.s2f6x2.f32 d, hi, lo;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = detail::s2f6x2_result>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 d, hi, lo, scales;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class ScalesType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.s2f6x2.bf16x2 d, a;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class AType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 d, a, scales;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.relu.s2f6x2.bf16x2 d, a;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class AType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 d, a, scales;
-///
-/// Needs sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result,
-    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_tf32_f32(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen
@@ -15227,108 +15028,108 @@ template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Res
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
@@ -15361,69 +15162,64 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
@@ -15441,114 +15237,109 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
@@ -15611,139 +15402,124 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
@@ -15776,269 +15552,254 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rp_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16046,22 +15807,22 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16069,22 +15830,22 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16092,10 +15853,10 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rp_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rp_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16114,13 +15875,13 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
@@ -16129,35 +15890,35 @@ template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Re
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_f16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_f16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_f16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
+  ::ptxgen::cvt_rz_ue8m0x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
+  ::ptxgen::cvt_rp_ue8m0x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rz_ue8m0x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rp_ue8m0x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 } // namespace ptxgen
@@ -16193,28 +15954,28 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16234,114 +15995,109 @@ template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE R
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16356,27 +16112,21 @@ template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE R
       true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32",
@@ -16399,24 +16149,19 @@ template <class Result = detail::e2m1x4_result,
       true); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_satfinite_e4m3x4_f32(0, sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_satfinite_e5m2x4_f32(0, sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_satfinite_e2m3x4_f32(0, sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_satfinite_e3m2x4_f32(0, sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32",
-      true); return {}; }
+  ::ptxgen::cvt_rs_satfinite_e2m1x4_f32(0, sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16430,63 +16175,81 @@ template <class Result = detail::s2f6x2_result,
       "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
       "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2",
       true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2",
-      true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#include "detail/late/cvt/sm107a_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  ::ptxgen::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

@@ -305,121 +305,7 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
 template <class... Others> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true); }
 template <class... Others> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
-  PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true); }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.generic::fabric.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
-      true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.generic::fabric.alias.release.sys;" : : : "memory");
-}
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.generic::fabric.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem>
-PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
-      true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.generic::fabric.alias.release.sys;" : : : "memory");
-}
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.fabric::generic.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
-      true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.fabric::generic.alias.release.sys;" : : : "memory");
-}
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.fabric::generic.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem>
-PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
-      true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.fabric::generic.alias.release.sys;" : : : "memory");
-}
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.fabric::fabric.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.fabric::fabric.alias.release.sys;" : : : "memory");
-}
-
-/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
-///
-///     fence.proxy.fabric::fabric.alias.<sem>.sys;
-///       sem: .acquire .release
-///
-/// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem>
-PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
-  if constexpr (Sem == dot_sem::acquire)
-    asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
-  else
-    asm volatile("fence.proxy.fabric::fabric.alias.release.sys;" : : : "memory");
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true); }
-template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true); }
-template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true); }
+  ::ptxgen::fence_sync_restrict(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
@@ -458,6 +344,19 @@ template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read_rel
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#include "detail/late/fence/sm100_ptx930.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true); }
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true); }
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true); }
+} // namespace ptxgen
+#endif
 #elif !defined(PTXGEN_DEVICE)
 #include "detail/host.cuh"
 namespace ptxgen {

@@ -19,9 +19,14 @@
 #include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
-#include "detail/shared/fma_body_1.cuh"
-#include "detail/shared/fma_body_2.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/factor.cuh"
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "detail/shared/fma_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "detail/shared/fma_body_2.cuh"
+#endif
 
 #define PTXGEN_HAS_FMA_RN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_FMA_RN_F32X2 (PTXGEN_SM >= 100)
@@ -1560,33 +1565,33 @@ template <class... Others> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
 template <class... Others> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
+  ::ptxgen::fma_rn_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::fma_rn_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
+  ::ptxgen::fma_rz_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::fma_rz_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
+  ::ptxgen::fma_rm_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::fma_rm_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
+  ::ptxgen::fma_rp_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::fma_rp_f32_bf16(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

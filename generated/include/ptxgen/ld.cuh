@@ -22,8 +22,6 @@
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/hazards/ld.cuh"
-#include "detail/shared/ld_body_1.cuh"
-#include "detail/shared/ld_body_2.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
 #include "detail/tags/cop.cuh"
@@ -31,6 +29,8 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#include "detail/shared/ld_body_1.cuh"
+#include "detail/shared/ld_body_2.cuh"
 
 #define PTXGEN_HAS_LD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)

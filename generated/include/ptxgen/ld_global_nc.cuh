@@ -16,13 +16,13 @@
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/hazards/ld_global_nc.cuh"
-#include "detail/shared/ld_global_nc_body_1.cuh"
-#include "detail/shared/ld_global_nc_body_2.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/space.cuh"
+#include "detail/shared/ld_global_nc_body_1.cuh"
+#include "detail/shared/ld_global_nc_body_2.cuh"
 
 #define PTXGEN_HAS_LD_NC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)

@@ -958,11 +958,11 @@ PTXGEN_DEVICE float max_ftz_NaN_abs(float a, float b, float c) {
 template <class... Others> PTXGEN_DEVICE float max_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_ABS", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_NAN_ABS", true); return {}; }
+  ::ptxgen::max_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_ftz_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_FTZ_ABS", true); return {}; }
+  ::ptxgen::max_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_ftz_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_FTZ_NAN_ABS", true); return {}; }
+  ::ptxgen::max_abs(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen

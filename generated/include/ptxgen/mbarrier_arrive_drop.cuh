@@ -606,174 +606,18 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scop
   }
 }
 
+} // namespace ptxgen
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
-  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for, and how many are dropped.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
-  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-    uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2,
-      Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for, and how many are dropped.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-    uint32_t count, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3,
-      Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
-///
-///     mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes,
-    uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
-  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
-    : "memory");
-}
-
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
-///
-///     mbarrier.arrive_drop.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-    uint32_t bytes, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
-      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], "
-      "%1, %2;", 3, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
+#include "detail/late/mbarrier_arrive_drop/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true); }
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true); }
-#endif
-
+  ::ptxgen::mbarrier_arrive_drop_multicast(sizeof(Others)...); }
 } // namespace ptxgen
+#endif
 #elif !defined(PTXGEN_DEVICE)
 #include "detail/host.cuh"
 namespace ptxgen {

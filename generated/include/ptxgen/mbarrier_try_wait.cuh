@@ -381,7 +381,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
     AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -567,7 +567,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -757,7 +757,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
     AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -949,7 +949,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -1237,7 +1237,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
@@ -1356,7 +1356,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},

@@ -958,11 +958,11 @@ PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
 template <class... Others> PTXGEN_DEVICE float min_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_ABS", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float min_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_NAN_ABS", true); return {}; }
+  ::ptxgen::min_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float min_ftz_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_ABS", true); return {}; }
+  ::ptxgen::min_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true); return {}; }
+  ::ptxgen::min_abs(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen

@@ -22,10 +22,15 @@
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/hazards/mul.cuh"
-#include "detail/shared/mul_body_1.cuh"
-#include "detail/shared/mul_body_2.cuh"
 #include "detail/tags/factor.cuh"
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "detail/shared/mul_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "detail/shared/mul_body_2.cuh"
+#endif
 
 #define PTXGEN_HAS_MUL_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL_HI (PTXGEN_SM > 0)
@@ -1311,206 +1316,32 @@ template <class Result = detail::bf16x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
+} // namespace ptxgen
+
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.e5m2x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.e4m3x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.satfinite.e5m2x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
-      true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_satfinite_e5m2x4, Result>(factor_t<Atype>{},
-      factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_satfinite_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.satfinite.e4m3x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_satfinite_e4m3x4, Result>(factor_t<Atype>{},
-      factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_satfinite_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.rn.e5m2x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_rn_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
-      b);
-#else
-  return detail::mul_rn_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.rn.e4m3x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
-      b);
-#else
-  return detail::mul_rn_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.rn.satfinite.e5m2x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
-      "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_rn_satfinite_e5m2x4, Result>(factor_t<Atype>{},
-      factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_rn_satfinite_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
-/// Multiplies four narrow floats at once, rounding to 8-bit floats.
-///
-///     mul.rn.satfinite.e4m3x4.<atype>.<btype> d, a, b;
-///       atype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///       btype: .e5m2x4 .e4m3x4 .e3m2x4 .e2m3x4 .e2m1x4 .e2m1p4x4 .ue8m0x4
-///
-/// Needs sm_100a or sm_103a with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
-PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_satfinite_e4m3x4, Result>(factor_t<Atype>{},
-      factor_t<Btype>{}, a, b);
-#else
-  return detail::mul_rn_satfinite_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
-#endif
-}
-
+#include "detail/late/mul/narrow_float_arithmetic_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
+  ::ptxgen::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
+  ::ptxgen::mul_e4m3x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
+  ::ptxgen::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
+  ::ptxgen::mul_e4m3x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result,
     class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
+  ::ptxgen::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
-#endif
-
+  ::ptxgen::mul_e4m3x4(sizeof(Others)...); return {}; }
 } // namespace ptxgen
+#endif
 #elif !defined(PTXGEN_DEVICE)
 #include "detail/host.cuh"
 namespace ptxgen {

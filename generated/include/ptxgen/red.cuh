@@ -2462,7 +2462,7 @@ template <class... Others> PTXGEN_DEVICE void red_noftz(detail::any, detail::any
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
 template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any, detail::any, detail::any,
     detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
+  ::ptxgen::red_noftz(0, 0, 0, sizeof(Others)...); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

@@ -155,7 +155,7 @@ template <class... Others> PTXGEN_DEVICE float redux_sync_NaN(Others...) {
 template <class... Others> PTXGEN_DEVICE float redux_sync_abs(Others...) {
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_ABS", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
-  ::ptxgen::redux_sync_abs(sizeof(Others)...); return {}; }
+  ::ptxgen::redux_sync_NaN(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen

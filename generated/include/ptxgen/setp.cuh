@@ -13,9 +13,9 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
-#include "detail/shared/setp_body_1.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/tags/comparison.cuh"
+#include "detail/shared/setp_body_1.cuh"
 
 #define PTXGEN_HAS_SETP_EQ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SETP_EQ_FTZ (PTXGEN_SM > 0)

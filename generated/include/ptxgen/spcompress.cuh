@@ -14,8 +14,11 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 #include "detail/shared/spcompress_body_1.cuh"
+#endif
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4 (PTXGEN_SM_107A)

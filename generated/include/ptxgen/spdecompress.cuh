@@ -13,8 +13,11 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 #include "detail/shared/spdecompress_body_1.cuh"
+#endif
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)

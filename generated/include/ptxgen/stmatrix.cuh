@@ -201,104 +201,17 @@ template <class SpaceType, class RowType, class AType, detail::if_held<AType&&> 
 PTXGEN_DEVICE auto stmatrix_m8n8_trans(SpaceType space, RowType row, AType&& a)
   PTXGEN_CALLS(::ptxgen::stmatrix_m8n8_trans(space, row, detail::input<0, true>(a)))
 
+} // namespace ptxgen
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-
-/// Transposes and stores 16 by 8 matrices of bytes.
-///
-///     stmatrix.sync.aligned.m16n8.<num>.trans{.shared}.b8 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, dot_space Space, class AType, int ACount>
-PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
-      "stmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
-  if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0])
-      : "memory");
-  } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.b8 [%0], {%1};"
-      :
-      : "l"(detail::as_generic(row)), "r"(a_reg[0])
-      : "memory");
-  } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
-      : "memory");
-  } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.b8 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
-      : "memory");
-  } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
-      : "memory");
-  } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.b8 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
-      : "memory");
-  } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0])
-      : "memory");
-  } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
-      : "memory");
-  } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Space>,
-        "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
-        "elements); see 'ptxgen show stmatrix'");
-  }
-}
-
-/// The same with fewer tags.
-template <class RowPtr, class AType, int ACount>
-PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
-  return ::ptxgen::stmatrix_m16n8_trans(space_t<dot_space::none>{}, row, a);
-}
-
-template <class RowType, class AType, detail::if_held<AType&&> = 0>
-PTXGEN_DEVICE auto stmatrix_m16n8_trans(RowType row, AType&& a)
-  PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(row, detail::input<0, true>(a)))
-template <class SpaceType, class RowType, class AType, detail::if_held<AType&&> = 0>
-PTXGEN_DEVICE auto stmatrix_m16n8_trans(SpaceType space, RowType row, AType&& a)
-  PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(space, row, detail::input<0, true>(a)))
-
+#include "detail/late/stmatrix/blackwell_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any, detail::any, detail::any = {},
     Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
-#endif
-
 } // namespace ptxgen
+#endif
 #elif !defined(PTXGEN_DEVICE)
 #include "detail/host.cuh"
 namespace ptxgen {

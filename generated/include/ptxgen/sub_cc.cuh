@@ -9,6 +9,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
+#include "detail/more_lists.cuh"
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"

@@ -16,16 +16,31 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/operands/tmem_address.cuh"
-#include "detail/shared/tcgen05_ld_16x128b_body_1.cuh"
-#include "detail/shared/tcgen05_ld_16x256b_body_2.cuh"
-#include "detail/shared/tcgen05_ld_16x32bx2_body_3.cuh"
-#include "detail/shared/tcgen05_ld_red_16x32bx2_body_5.cuh"
-#include "detail/shared/tcgen05_ld_red_32x32b_body_4.cuh"
-#include "detail/shared/tcgen05_ld_red_spcompress_32x32b_body_7.cuh"
-#include "detail/shared/tcgen05_ld_spcompress_32x32b_body_6.cuh"
 #include "detail/tags/op.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#include "detail/shared/tcgen05_ld_16x128b_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#include "detail/shared/tcgen05_ld_16x256b_body_2.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#include "detail/shared/tcgen05_ld_16x32bx2_body_3.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
+#include "detail/shared/tcgen05_ld_red_32x32b_body_4.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
+#include "detail/shared/tcgen05_ld_red_16x32bx2_body_5.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#include "detail/shared/tcgen05_ld_spcompress_32x32b_body_6.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#include "detail/shared/tcgen05_ld_red_spcompress_32x32b_body_7.cuh"
+#endif
 
 #define PTXGEN_HAS_TCGEN05_LD_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -948,13 +963,13 @@ template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others.
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
-  ::ptxgen::tcgen05_ld_red_32x32b_abs(sizeof(Others)...); return {}; }
+  ::ptxgen::tcgen05_ld_red_32x32b_NaN(sizeof(Others)...); return {}; }
 template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true); return {}; }
 template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true); return {}; }
 template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
-  ::ptxgen::tcgen05_ld_red_16x32bx2_abs(sizeof(Others)...); return {}; }
+  ::ptxgen::tcgen05_ld_red_16x32bx2_NaN(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
@@ -1151,13 +1166,13 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Other
 template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
   ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true); return {}; }
+  ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
-  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+  ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
-  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+  ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
-  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+  ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen

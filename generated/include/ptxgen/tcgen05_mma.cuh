@@ -1083,14 +1083,14 @@ template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(detail::any, d
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
+  ::ptxgen::tcgen05_mma(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
+  ::ptxgen::tcgen05_mma(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
+  ::ptxgen::tcgen05_mma(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
-  ::ptxgen::tcgen05_mma_block_scale(sizeof(Others)...); }
+  ::ptxgen::tcgen05_mma(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -1515,15 +1515,15 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detai
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
+  ::ptxgen::tcgen05_mma_decompress_lut_b(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
+  ::ptxgen::tcgen05_mma_decompress_lut_b(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
-  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+  ::ptxgen::tcgen05_mma_decompress_lut_b(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
-  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+  ::ptxgen::tcgen05_mma_decompress_lut_b(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
-  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+  ::ptxgen::tcgen05_mma_decompress_lut_b(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)

@@ -1131,14 +1131,14 @@ template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
+  ::ptxgen::tcgen05_mma_sp(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
+  ::ptxgen::tcgen05_mma_sp(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
+  ::ptxgen::tcgen05_mma_sp(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
-  ::ptxgen::tcgen05_mma_sp_block_scale(sizeof(Others)...); }
+  ::ptxgen::tcgen05_mma_sp(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)

@@ -16,7 +16,9 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#include "detail/tags/space.cuh"
 #include "detail/shared/wmma_load_body_1.cuh"
 #include "detail/shared/wmma_load_body_2.cuh"
 #include "detail/shared/wmma_load_body_3.cuh"
@@ -25,7 +27,6 @@
 #include "detail/shared/wmma_load_body_6.cuh"
 #include "detail/shared/wmma_load_c_body_7.cuh"
 #include "detail/shared/wmma_load_c_body_8.cuh"
-#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16 (PTXGEN_SM >= 80)

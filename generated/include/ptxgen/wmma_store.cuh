@@ -14,9 +14,10 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
+#include "detail/tags/space.cuh"
 #include "detail/shared/wmma_store_d_body_1.cuh"
 #include "detail/shared/wmma_store_d_body_2.cuh"
-#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)

@@ -8,7 +8,8 @@ from typing import Any
 
 from ptxgen.cxx import availability, call_tests, generic, guarded, hazards, layout
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.cxx.wrappers import Function
+from ptxgen.cxx.sharing import Shared
+from ptxgen.cxx.wrappers import Function, Wrapper
 from ptxgen.errors import InputError
 from ptxgen.outputs.cuda.support import include_guard
 from ptxgen.outputs.entries import included_as
@@ -38,16 +39,31 @@ class Headers:
 
     @cached_property
     def wrappers(self) -> list[Variables]:
-        return [self._laid_out(header, functions) for header, functions in _by_header(self._lowered).items()]
+        return self._headers(self._lowered)
 
     @cached_property
     def guarded_wrappers(self) -> list[Variables]:
-        found = (self._laid_out(header, functions) for header, functions in _by_header(self._guarded).items())
+        found = self._headers(self._guarded)
         return [one | {"plain": one["header"].removeprefix(f"{self._prefix}/{guarded.FOLDER}/")} for one in found]
 
     @cached_property
     def _guarded(self) -> Lowered:
         return guarded.twin(self._lowered, self._prefix)
+
+    def _headers(self, lowered: Lowered) -> list[Variables]:
+        conditions = {shared: self._read_if(members) for shared, members in _sharers(lowered).items()}
+        found = []
+        for header, functions in _by_header(lowered).items():
+            wrappers = (wrapper for function in functions for wrapper in function.wrappers)
+            bodies = {wrapper.shared.support: conditions[wrapper.shared] for wrapper in wrappers if wrapper.shared}
+            found.append(self._laid_out(header, functions) | {"shared_bodies": bodies})
+        return found
+
+    def _read_if(self, wrappers: Sequence[Wrapper]) -> str:
+        """The `#if` condition of the builds that read the body of any of the wrappers; empty if all builds do."""
+        if None in (gates := [wrapper.read_where for wrapper in wrappers]):
+            return ""
+        return availability.condition(self._tables.targets.join(filter(None, gates)), self._tables, self._macro)
 
     def _laid_out(self, header: str, functions: Sequence[Function]) -> Variables:
         relative = header.removeprefix(f"{self._prefix}/")
@@ -78,7 +94,7 @@ class Headers:
                 one
                 | {
                     "header": f"{self._prefix}/{entry}",
-                    "supports": [name for name in one["supports"] if not name.startswith(("shared/", "hazards/"))],
+                    "supports": [name for name in one["supports"] if not name.startswith("hazards/")],
                     "available": availability.condition(self.spec.gate, self._tables, self._macro),
                     "header_guard": self.guard(f"include/{one['header']}"),
                 }
@@ -99,17 +115,10 @@ class Headers:
         return {"header": lowered.header, "about": about, "headers": headers}
 
     def shared_bodies(self, is_guarded: bool = False) -> Iterator[Variables]:
-        wrappers = (self._guarded if is_guarded else self._lowered).wrappers
-        for shared in dict.fromkeys(wrapper.shared for wrapper in wrappers if wrapper.shared):
-            members = [wrapper for wrapper in wrappers if wrapper.shared is shared]
-            needed = ""  # a build that has stand-ins for all of them does not read the branches
-            if None not in (gates := [member.read_where for member in members]):
-                gate = self._tables.targets.join(filter(None, gates))
-                needed = f"({availability.condition(gate, self._tables, self._macro)})"
+        for shared, members in _sharers(self._guarded if is_guarded else self._lowered).items():
             yield {
                 "header": f"{self._prefix}/detail/{shared.support}.cuh",
                 "shared": shared,
-                "needed": needed,
                 "supports": layout.in_order(members[0].own_supports - {"refusal"} | {"splicing"}),
                 "helper": members[0].shared_helper(shared),
             }
@@ -125,6 +134,14 @@ class Headers:
             "supports": layout.in_order({"has"}.union(*map(call_tests.supports, functions))),
             "tests": list(map(call_tests.of, functions)),
         }
+
+
+def _sharers(lowered: Lowered) -> dict[Shared, list[Wrapper]]:
+    found: dict[Shared, list[Wrapper]] = {}
+    for wrapper in lowered.wrappers:
+        if wrapper.shared:
+            found.setdefault(wrapper.shared, []).append(wrapper)
+    return found
 
 
 def _by_header(lowered: Lowered) -> dict[str, list[Function]]:

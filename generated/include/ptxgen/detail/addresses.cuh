@@ -90,16 +90,19 @@ struct traits<no_pointee<Integer>> : traits<Integer> {
 };
 template <class Integer> inline constexpr bool is_integer<no_pointee<Integer>> = false;
 
-template <class Type, char Kind = kind_of<Type>()>
-struct address {
+template <class Type, char Kind>
+struct address_of_kind {
   static constexpr char window = '?';
   static constexpr bool writable = true;
 };
-template <class Integer> struct address<Integer, 'u'> : points_to<no_pointee<Integer>, '?'> {};
-template <class Integer> struct address<Integer, 's'> : points_to<no_pointee<Integer>, '?'> {};
-template <class Type> struct address<Type*, 'b'> : points_to<Type, 'p'> {};
-template <class Type> struct address<shared_address<Type>, 'b'> : points_to<Type, 's'> {};
-template <class Type> struct address<cluster_address<Type>, 'b'> : points_to<Type, 'c'> {};
+template <class Integer> struct address_of_kind<Integer, 'u'> : points_to<no_pointee<Integer>, '?'> {};
+template <class Integer> struct address_of_kind<Integer, 's'> : points_to<no_pointee<Integer>, '?'> {};
+
+// A default argument for the kind would be shorter, but a compiler works that out again in each wrapper's declaration.
+template <class Type> struct address : address_of_kind<Type, kind_of<Type>()> {};
+template <class Type> struct address<Type*> : points_to<Type, 'p'> {};
+template <class Type> struct address<shared_address<Type>> : points_to<Type, 's'> {};
+template <class Type> struct address<cluster_address<Type>> : points_to<Type, 'c'> {};
 
 template <class Address> using if_address = typename address<Address>::exists;
 template <class Address> using pointee = typename address<Address>::type;

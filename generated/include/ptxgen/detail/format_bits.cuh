@@ -115,12 +115,10 @@ struct traits<format_bits<Format, Integer>> : traits<Integer> {};
 template <int Size, number_format Format, class Integer, class... Others>
 struct follows<Size, int, format_bits<Format, Integer>, Others...> : follows<Size, int, Integer, Others...> {};
 
-template <number_format Format, class Type, bool = is_integer<Type>>
-struct result_type { using type = Type; };
-template <number_format Format, class Integer>
-struct result_type<Format, Integer, true> { using type = format_bits<Format, Integer>; };
+template <number_format Format, class Type>
+struct result_type : choice<is_integer<Type>, format_bits<Format, Type>, Type> {};
 template <number_format Format, number_format Earlier, class Integer>
-struct result_type<Format, format_bits<Earlier, Integer>, true> { using type = format_bits<Format, Integer>; };
+struct result_type<Format, format_bits<Earlier, Integer>> { using type = format_bits<Format, Integer>; };
 
 /// A result that has an argument's type: that type itself, or `format_bits` in place of an integer.
 template <number_format Format, class Type> using result_like = typename result_type<Format, Type>::type;
@@ -130,7 +128,8 @@ template <number_format Format, class Type> using result_like = typename result_
 // A sum or product of bits is in no format, so it does not become a `__half` either.
 template <class> inline constexpr bool is_format_bits = false;
 template <number_format Format, class Integer> inline constexpr bool is_format_bits<format_bits<Format, Integer>> = true;
-template <class... Types> using if_format_bits = if_true<(is_format_bits<Types> || ...)>;
+template <class... Types> struct any_format_bits : only_if<(is_format_bits<Types> || ...)> {};
+template <class... Types> using if_format_bits = typename any_format_bits<Types...>::type;
 template <class Type> PTXGEN_DEVICE result_like<number_format::none, Type> computed(Type value) {
   return result_like<number_format::none, Type>(value);
 }

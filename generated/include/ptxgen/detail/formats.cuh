@@ -122,8 +122,9 @@ struct plain_bits {
   }
 };
 
-template <class Pointee, bool = is_integer<Pointee>> struct value_type { using type = Pointee; };
-template <class Pointee> struct value_type<Pointee, true> { using type = plain_bits<Pointee>; };
+template <class Pointee, bool IsInteger> struct value_or_bits { using type = Pointee; };
+template <class Pointee> struct value_or_bits<Pointee, true> { using type = plain_bits<Pointee>; };
+template <class Pointee> struct value_type : value_or_bits<Pointee, is_integer<Pointee>> {}; // cheaper to name
 template <class Pointee> using value_for = typename value_type<Pointee>::type;
 
 } // namespace detail

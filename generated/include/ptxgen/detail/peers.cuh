@@ -14,6 +14,9 @@ template <bool> struct only_if {};
 template <> struct only_if<true> { using type = int; };
 template <bool Condition> using if_true = typename only_if<Condition>::type;
 
+template <class Type> struct no_integer : only_if<!is_integer<Type>> {}; // cheaper to name than the condition is
+template <class Type> using if_no_integer = typename no_integer<Type>::type;
+
 // An argument's type without `const` and `&`.
 template <class Type> struct bare { using type = Type; };
 template <class Type> struct bare<const Type> : bare<Type> {};

@@ -19,10 +19,6 @@
   if constexpr (__VA_ARGS__) asm volatile("\"" message "; to see the calling line, compile with -DPTXGEN_EAGER_GATES\";" :)
 #endif
 
-// For a project whose own templates define the macros of gates. The last argument is the condition.
-#undef PTXGEN_REFUSE
-#define PTXGEN_REFUSE(message, ...) PTXGEN_STOP(message PTXGEN_BUILDING, detail::last_of(__VA_ARGS__))
-
 #undef PTXGEN_NEEDS_SPLICING
 #if PTXGEN_CAN_SPLICE || PTXGEN_HOST_PASS
 #define PTXGEN_NEEDS_SPLICING(what)
@@ -33,9 +29,6 @@
 
 #ifdef PTXGEN_DEVICE
 namespace ptxgen::detail {
-
-PTXGEN_HOST_DEVICE constexpr bool last_of(bool condition) { return condition; }
-PTXGEN_HOST_DEVICE constexpr bool last_of(const char*, bool condition) { return condition; }
 
 /// What a refused call returns, so that the code around it compiles.
 template <class Result, class... Arguments>

@@ -1946,41 +1946,41 @@ template <class... Others> PTXGEN_DEVICE float add_f32_f16(Others...) {
 template <class... Others> PTXGEN_DEVICE float add_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::add_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::add_f32_bf16(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)

@@ -529,36 +529,27 @@ template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
     Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
-      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, 0, sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -836,7 +836,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, sem_t<Sem>
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
-  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true); }
+  ::ptxgen::guarded::cp_async_bulk_ignore_oob(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -907,7 +907,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, sem_t<Sem>, s
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true); }
+  ::ptxgen::guarded::cp_async_bulk_cp_mask(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

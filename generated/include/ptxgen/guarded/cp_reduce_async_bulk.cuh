@@ -489,7 +489,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(bool guard, sem_t<Se
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true); }
+  ::ptxgen::guarded::cp_reduce_async_bulk_noftz(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -845,7 +845,7 @@ template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_e
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED",
       true); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
-  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
 #endif

@@ -15759,108 +15759,108 @@ template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Res
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_pzo_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
@@ -15893,69 +15893,64 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
@@ -15973,114 +15968,109 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
@@ -16143,139 +16133,124 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_pzo_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
@@ -16308,269 +16283,254 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_ue5m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rp_ue5m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16578,22 +16538,22 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16601,22 +16561,22 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
@@ -16624,10 +16584,10 @@ template <class Result = detail::ue5m3x2_result,
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rp_ue5m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue5m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rp_ue5m3x2_bf16x2(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -16690,13 +16650,13 @@ template <class Result = detail::tf32_result,
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_tf32_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_tf32_f32(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -17037,13 +16997,13 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m3x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e3m2x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m1x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
@@ -17052,35 +17012,35 @@ template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Re
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_f16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_f16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_f16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue8m0x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rp_ue8m0x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_ue8m0x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rp_ue8m0x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 #endif
@@ -17390,28 +17350,28 @@ template <class Result = detail::e2m1x2_result,
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
 template <class Result = detail::e4m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e4m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e5m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m3x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m3x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e3m2x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e3m2x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m1x2_f16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_e2m1x2_bf16x2(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -18158,114 +18118,109 @@ template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE R
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e4m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e5m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m3x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e3m2x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_e2m1x2(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -18607,27 +18562,21 @@ template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE R
       true); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::f16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_f16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_bf16x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32",
@@ -18650,24 +18599,19 @@ template <class Result = detail::e2m1x4_result,
       true); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_satfinite_e4m3x4_f32(0, 0, sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_satfinite_e5m2x4_f32(0, 0, sizeof(Others)...); return {}; }
 template <class Result = detail::e2m3x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_satfinite_e2m3x4_f32(0, 0, sizeof(Others)...); return {}; }
 template <class Result = detail::e3m2x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_satfinite_e3m2x4_f32(0, 0, sizeof(Others)...); return {}; }
 template <class Result = detail::e2m1x4_result,
     class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rs_satfinite_e2m1x4_f32(0, 0, sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
@@ -18925,63 +18869,50 @@ template <class Result = detail::s2f6x2_result,
       "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
       "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2",
       true); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 template <class Result = detail::bf16x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rn_bf16x2_s2f6x2(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
@@ -19110,26 +19041,25 @@ template <class Result = detail::s2f6x2_result,
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_f32(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 template <class Result = detail::s2f6x2_result,
     class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2",
-      true); return {}; }
+  ::ptxgen::guarded::cvt_rz_satfinite_s2f6x2_bf16x2(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -9,13 +9,19 @@
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/operands/cache_policy.cuh"
-#include "../detail/shared/guarded_fabric_try_red_body_1.cuh"
-#include "../detail/shared/guarded_fabric_try_red_body_2.cuh"
-#include "../detail/shared/guarded_fabric_try_red_body_3.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#include "../detail/shared/guarded_fabric_try_red_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#include "../detail/shared/guarded_fabric_try_red_body_2.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#include "../detail/shared/guarded_fabric_try_red_body_3.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -422,11 +428,11 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(bool guard, op_
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::guarded::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true); }
+  ::ptxgen::guarded::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::guarded::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -244,7 +244,7 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(bool guard, sem_t<Sem
 template <class... Others> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true); }
 template <class... Others> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
-  PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true); }
+  ::ptxgen::guarded::fence_sync_restrict(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)

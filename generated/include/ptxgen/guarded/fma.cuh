@@ -8,9 +8,14 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/shared/guarded_fma_body_1.cuh"
-#include "../detail/shared/guarded_fma_body_2.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/tags/factor.cuh"
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "../detail/shared/guarded_fma_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "../detail/shared/guarded_fma_body_2.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -1193,33 +1198,33 @@ template <class... Others> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
 template <class... Others> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::fma_rn_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::fma_rn_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::fma_rz_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::fma_rz_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::fma_rm_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::fma_rm_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::fma_rp_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::fma_rp_f32_bf16(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -12,8 +12,6 @@
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/hazards/ld.cuh"
-#include "../detail/shared/guarded_ld_body_1.cuh"
-#include "../detail/shared/guarded_ld_body_2.cuh"
 #include "../detail/tags/L1.cuh"
 #include "../detail/tags/L2.cuh"
 #include "../detail/tags/cop.cuh"
@@ -21,6 +19,8 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#include "../detail/shared/guarded_ld_body_1.cuh"
+#include "../detail/shared/guarded_ld_body_2.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

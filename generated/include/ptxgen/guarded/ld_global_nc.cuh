@@ -12,13 +12,13 @@
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/hazards/ld_global_nc.cuh"
-#include "../detail/shared/guarded_ld_global_nc_body_1.cuh"
-#include "../detail/shared/guarded_ld_global_nc_body_2.cuh"
 #include "../detail/tags/L1.cuh"
 #include "../detail/tags/L2.cuh"
 #include "../detail/tags/cop.cuh"
 #include "../detail/tags/prefetch_size.cuh"
 #include "../detail/tags/space.cuh"
+#include "../detail/shared/guarded_ld_global_nc_body_1.cuh"
+#include "../detail/shared/guarded_ld_global_nc_body_2.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

@@ -621,11 +621,11 @@ PTXGEN_DEVICE float max_ftz_NaN_abs(Guard guard, float a, float b, float c) {
 template <class... Others> PTXGEN_DEVICE float max_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_ABS", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_NAN_ABS", true); return {}; }
+  ::ptxgen::guarded::max_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_ftz_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_FTZ_ABS", true); return {}; }
+  ::ptxgen::guarded::max_abs(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float max_ftz_NaN_abs(Others...) {
-  PTXGEN_NEEDS_SM100_PTX880("max", "PTXGEN_HAS_MAX_FTZ_NAN_ABS", true); return {}; }
+  ::ptxgen::guarded::max_abs(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

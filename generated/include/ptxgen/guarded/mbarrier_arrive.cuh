@@ -583,7 +583,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, sem_t<Sem
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true); }
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true); }
+  ::ptxgen::guarded::mbarrier_arrive_multicast_32b(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -599,7 +599,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, sem_t<Se
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true); }
 template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true); }
+  ::ptxgen::guarded::mbarrier_arrive_drop_multicast(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

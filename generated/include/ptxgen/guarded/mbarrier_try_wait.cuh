@@ -279,7 +279,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -439,7 +439,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -602,7 +602,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -769,7 +769,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -1029,7 +1029,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
@@ -1160,7 +1160,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, sem_t<Sem>, scope_t<Sco
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    class Guard, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{},

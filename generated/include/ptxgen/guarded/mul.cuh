@@ -10,10 +10,15 @@
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/hazards/mul.cuh"
-#include "../detail/shared/guarded_mul_body_1.cuh"
-#include "../detail/shared/guarded_mul_body_2.cuh"
 #include "../detail/tags/factor.cuh"
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "../detail/shared/guarded_mul_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#include "../detail/shared/guarded_mul_body_2.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -1051,19 +1056,19 @@ template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE R
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
+  ::ptxgen::guarded::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
+  ::ptxgen::guarded::mul_e4m3x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
+  ::ptxgen::guarded::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
+  ::ptxgen::guarded::mul_e4m3x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e5m2x4_result,
     class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
+  ::ptxgen::guarded::mul_e5m2x4(sizeof(Others)...); return {}; }
 template <class Result = detail::e4m3x4_result,
     class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
+  ::ptxgen::guarded::mul_e4m3x4(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -2365,17 +2365,13 @@ template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...)
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
+  ::ptxgen::guarded::multimem_ld_reduce_e5m2x2(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
+  ::ptxgen::guarded::multimem_ld_reduce_e4m3x2(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
+  ::ptxgen::guarded::multimem_ld_reduce_e5m2(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
+  ::ptxgen::guarded::multimem_ld_reduce_e4m3(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -11,9 +11,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
-#include "../detail/shared/guarded_setp_body_1.cuh"
 #include "../detail/tags/combination.cuh"
 #include "../detail/tags/comparison.cuh"
+#include "../detail/shared/guarded_setp_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

@@ -9,8 +9,11 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 #include "../detail/shared/guarded_spdecompress_body_1.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

@@ -1852,41 +1852,41 @@ template <class... Others> PTXGEN_DEVICE float sub_f32_f16(Others...) {
 template <class... Others> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_BF16", true); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_f16(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true); return {}; }
+  ::ptxgen::guarded::sub_f32_bf16(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)

@@ -6,7 +6,7 @@
 #include "../subc.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/lists.cuh"
+#include "../detail/more_lists.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"

@@ -10,10 +10,17 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/operands/tmem_address.cuh"
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #include "../detail/shared/guarded_tcgen05_st_16x128b_body_1.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #include "../detail/shared/guarded_tcgen05_st_16x256b_body_2.cuh"
+#endif
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #include "../detail/shared/guarded_tcgen05_st_16x32bx2_body_3.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -482,28 +489,28 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any, det
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any, detail::any, detail::any,
     Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
+  ::ptxgen::guarded::tcgen05_st_16x64b(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any, detail::any, detail::any,
     Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
+  ::ptxgen::guarded::tcgen05_st_16x128b(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any, detail::any, detail::any,
     Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
+  ::ptxgen::guarded::tcgen05_st_16x256b(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, detail::any,
     Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
+  ::ptxgen::guarded::tcgen05_st_32x32b(0, 0, 0, sizeof(Others)...); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any, detail::any, detail::any,
     detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any, detail::any,
     detail::any, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
+  ::ptxgen::guarded::tcgen05_st_16x32bx2(0, 0, 0, sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -10,7 +10,9 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
+#include "../detail/tags/space.cuh"
 #include "../detail/shared/guarded_wmma_load_body_1.cuh"
 #include "../detail/shared/guarded_wmma_load_body_2.cuh"
 #include "../detail/shared/guarded_wmma_load_body_3.cuh"
@@ -19,7 +21,6 @@
 #include "../detail/shared/guarded_wmma_load_body_6.cuh"
 #include "../detail/shared/guarded_wmma_load_c_body_7.cuh"
 #include "../detail/shared/guarded_wmma_load_c_body_8.cuh"
-#include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

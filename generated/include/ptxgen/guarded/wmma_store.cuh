@@ -10,9 +10,10 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
+#include "../detail/tags/space.cuh"
 #include "../detail/shared/guarded_wmma_store_d_body_1.cuh"
 #include "../detail/shared/guarded_wmma_store_d_body_2.cuh"
-#include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE

@@ -56,7 +56,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem
     AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
     AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
@@ -74,7 +74,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem
     bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
@@ -129,7 +129,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, se
     bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
@@ -146,7 +146,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, se
     detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
@@ -156,7 +156,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, se
     space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
@@ -178,7 +178,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, se
     space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;

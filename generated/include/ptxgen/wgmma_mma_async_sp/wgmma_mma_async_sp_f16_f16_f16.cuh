@@ -21,6 +21,7 @@
 #include "../detail/formats.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/more_lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/vectors.cuh"

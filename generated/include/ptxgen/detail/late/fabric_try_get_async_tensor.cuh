@@ -29,15 +29,14 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any,
 template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
     Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true); }
+  ::ptxgen::fabric_try_get_tensor(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_get_tensor(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
     Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT",
-      true); }
+  ::ptxgen::fabric_try_get_tensor(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -32,9 +32,9 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...)
 template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
+  ::ptxgen::fabric_try_pullred_e4m3(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
+  ::ptxgen::fabric_try_pullred_e5m2(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 

@@ -45,15 +45,15 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Ot
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_put_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_put_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_put_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_put_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_put_L2_cache_hint(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -39,11 +39,11 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Ot
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+  ::ptxgen::fabric_try_red_L2_cache_hint(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -10,6 +10,7 @@
 #include "../holders.cuh"
 #include "../refusal.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../../detail/gates/sm107a_ptx940.cuh"
 

@@ -33,7 +33,7 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_share
 template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
   ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
-  ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
+  ::ptxgen::tcgen05_commit_multicast_32b(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

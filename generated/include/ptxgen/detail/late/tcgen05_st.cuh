@@ -11,6 +11,7 @@
 #include "../holders.cuh"
 #include "../refusal.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 
@@ -29,25 +30,25 @@ namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
+  ::ptxgen::tcgen05_st_16x64b(0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
+  ::ptxgen::tcgen05_st_16x128b(0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
+  ::ptxgen::tcgen05_st_16x256b(0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
+  ::ptxgen::tcgen05_st_32x32b(0, 0, sizeof(Others)...); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any, detail::any, detail::any = {},
     Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
 template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any, detail::any,
     detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
+  ::ptxgen::tcgen05_st_16x32bx2(0, 0, sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

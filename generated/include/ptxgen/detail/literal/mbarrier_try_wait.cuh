@@ -104,7 +104,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(mbarrier_phase_t<Phas
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+    dot_space Space, detail::if_no_integer<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {

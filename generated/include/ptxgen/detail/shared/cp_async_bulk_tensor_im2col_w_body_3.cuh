@@ -11,7 +11,7 @@
 #include "../tags/report_mechanism.cuh"
 #include "../tags/space.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107F))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
 
 enum class cp_async_bulk_tensor_im2col_w_body_3_words {

@@ -9,7 +9,7 @@
 #include "../splicing.cuh"
 #include "../vectors.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
 
 enum class guarded_spdecompress_body_1_words {

@@ -5,6 +5,7 @@
 
 #include "../guard.cuh"
 #include "../lists.cuh"
+#include "../more_lists.cuh"
 #include "../registers.cuh"
 #include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"

@@ -7,6 +7,7 @@
 #include "../formats.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
+#include "../more_lists.cuh"
 #include "../registers.cuh"
 #include "../splicing.cuh"
 #include "../vectors.cuh"

@@ -10,7 +10,7 @@
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
 
 enum class tcgen05_ld_red_16x32bx2_body_5_words {

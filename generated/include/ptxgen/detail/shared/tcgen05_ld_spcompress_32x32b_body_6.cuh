@@ -9,7 +9,7 @@
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
 
 enum class tcgen05_ld_spcompress_32x32b_body_6_words {

@@ -4,6 +4,7 @@
 #define PTXGEN_DETAIL_SHARED_WGMMA_MMA_ASYNC_BODY_7_CUH
 
 #include "../lists.cuh"
+#include "../more_lists.cuh"
 #include "../registers.cuh"
 #include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"

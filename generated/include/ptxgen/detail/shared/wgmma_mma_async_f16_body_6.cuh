@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../formats.cuh"
 #include "../lists.cuh"
+#include "../more_lists.cuh"
 #include "../registers.cuh"
 #include "../splicing.cuh"
 #include "../vectors.cuh"

@@ -169,8 +169,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
 /// block of that block's pair.
 template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
     dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-    detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
-    detail::lazy Lazy = detail::on_call>
+    detail::if_no_integer<DstPtr> = 0, detail::if_no_integer<BarrierPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
     report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
     const int32_t (&coords)[1], BarrierPtr barrier) {
@@ -839,8 +838,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
     dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-    detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
-    detail::lazy Lazy = detail::on_call>
+    detail::if_no_integer<DstPtr> = 0, detail::if_no_integer<BarrierPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
     report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
     const int32_t (&coords)[1], BarrierPtr barrier, detail::cache_policy_operand policy) {
