@@ -44,6 +44,37 @@ def test_forwarders_are_the_smaller_part_of_atom(headers):
     assert 0 < sum(map(len, forwarders)) < len(headers["atom.cuh"]) / 4
 
 
+SPLICED = re.compile(r"(?m)((?:^ +//.*\n)+) +asm(?: volatile)?\(PTXGEN_SPLICE\(([^#]*?)\",\s+\d+,")
+
+
+@pytest.mark.parametrize(
+    ("header", "opcode", "string"),
+    [
+        ("ld.cuh", "ld.global.v4.b32", ".v4.b32 {"),
+        ("ld.cuh", "ld.acquire.gpu.b32", ".b32 %0"),
+        ("atom.cuh", "atom.global.add.u32", ".u32 %0"),
+        ("guarded/st.cuh", "st.shared.v2.b64", ".v2.b64 ["),
+    ],
+)
+def test_a_search_for_an_opcode_finds_its_spliced_statement(headers, header, opcode, string):
+    found = [text for comment, text in SPLICED.findall(headers[header]) if opcode in re.split(r"[\s,]+", comment)]
+    assert found
+    assert all(string in text for text in found)
+
+
+def test_every_spliced_statement_stands_below_opcodes_that_its_string_can_become(headers):
+    for name, text in headers.items():
+        if name == "detail/splicing.cuh" or "(PTXGEN_SPLICE(" not in text:
+            continue
+        found = SPLICED.findall(text)
+        assert len(found) == text.count("(PTXGEN_SPLICE("), name
+        for comment, string in found:
+            open_words = re.findall(r"[a-z][\w.:]*(?:%\d+[\w.:]*)+", string)
+            pattern = "|".join(re.sub(r"(%\d+)+", ".*", re.escape(word)) for word in open_words)
+            opcodes = comment.partition("Such as")[2].replace("//", "").split(",")
+            assert all(re.fullmatch(pattern, opcode.strip()) for opcode in opcodes), (name, comment, string)
+
+
 def test_breaking_a_line_keeps_its_strings_and_its_code_wherever_the_margin_falls():
     def meaning(code):
         assert all(line.count('"') % 2 == 0 for line in code.splitlines())

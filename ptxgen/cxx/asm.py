@@ -94,10 +94,11 @@ class Statement:
     operands: int = 0
     early_clobber: bool = False
     supports: set[str] = field(default_factory=set)  # the headers in `detail/` that it uses
-    opcode_at: tuple[int, slice] = field(default=(0, slice(0)))  # the first instruction's line, and place in it
+    opcode_at: tuple[int, slice] = field(default=(0, slice(0)))  # the line of `opcode`, and its place in that
 
     @property
     def opcode(self) -> list[Text]:
+        """That of the first instruction with an open slot, or else of the first."""
         line, place = self.opcode_at
         return self.text[line][place]
 
@@ -125,6 +126,9 @@ class Statement:
 
         lines = ["".join([part if isinstance(part, str) else spell(part) for part in line]) for line in self.text]
         return Asm(lines, self.outputs, self.inputs, self.effect)
+
+    def filled_opcode(self, fills: Mapping[str, str]) -> str:
+        return "".join([fills[part.slot] if type(part) is Open else str(part) for part in self.opcode])
 
     def in_macro(self, parameters: Sequence[str]) -> Asm:
         """The statement as the body of a macro, which has a parameter for the text of each open slot."""
@@ -183,8 +187,9 @@ class _Builder:
         if result.tied:
             result.supports.add("holders")
         result.text = plan.spelled("%", plan.numbers(), _vector)
-        start = len(lines[0].guard)
-        result.opcode_at = plan.first_instruction, slice(start, start + len(lines[0].opcode))
+        number = next((n for n, line in enumerate(lines) if Open in map(type, line.opcode)), 0)
+        start = len(lines[number].guard)
+        result.opcode_at = plan.first_instruction + number, slice(start, start + len(lines[number].opcode))
         if self.signature.guard and len(plan.temporaries) == len(lines) == 1:
             _compact(result)
         return result

@@ -39,7 +39,7 @@ class Case:
     """
 
     def __init__(self, leaf: Leaf, signature: Signature, selectors: Sequence[Selector]) -> None:
-        self.leaf, self.signature = leaf, signature
+        self.leaf, self.signature, self._selectors = leaf, signature, selectors
         pairs = list(zip(leaf.arguments, signature.parameters, strict=True))
         self.operands = [(a, p) for a, p in pairs if isinstance(a, Operand)]
         hinted = {slot.family: slot for slot in leaf.hints}
@@ -108,6 +108,27 @@ class Case:
             Demand(parameter.count, operand.count or 0) for operand, parameter in self.operands if parameter.count
         )
         return (*types, *lengths)
+
+    @cached_property
+    def plainest(self) -> list[Combination]:
+        """For each tag that is no hint, the forms that have it with the fewest other tags. The shortest come first.
+
+        For `ld` those are `ld`, `ld.global`, `ld.acquire.gpu` and the like, but not `ld.acquire.gpu.global`.
+        """
+        count = len(self.slots) - len(self.signature.hints)
+        most_left_out = max(form[count:].count(ABSENT) for form in self.rows)
+        forms = sorted(form for form in self.rows if form[count:].count(ABSENT) == most_left_out)
+        forms.sort(key=lambda form: -form.count(ABSENT))
+        left_out: dict[tuple[int, int], int] = {}  # by the first form that has a tag, which is one of its shortest
+        for form in forms:
+            for tag in enumerate(form[:count]):
+                left_out.setdefault(tag, form.count(ABSENT))
+        found = [form for form in forms if any(left_out[tag] == form.count(ABSENT) for tag in enumerate(form[:count]))]
+        return found or forms
+
+    def texts(self, form: Combination) -> dict[str, str]:
+        """What each tag of the form adds to an opcode, by the name of its slot."""
+        return {name: self._selectors[n].text(form[n]) for name, n in self.positions.items()}
 
     @cached_property
     def everyday(self) -> list[Combination]:

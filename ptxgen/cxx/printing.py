@@ -35,7 +35,8 @@ def _sections(line: str) -> str:
 @functools.lru_cache(maxsize=8192)
 def _broken(line: str) -> str:
     code = line.lstrip()
-    indent = " " * (len(line) - len(code) + (2 if code[0] == ":" else 4))
+    margin = line[: len(line) - len(code)]
+    indent = margin + ("// " if code.startswith("//") else "  " if code[0] == ":" else "    ")
     lines = []
     while len(line) > WIDTH and (parts := _parted(line, len(indent))):
         lines.append(parts[0])
@@ -48,7 +49,7 @@ def _parted(line: str, indent: int) -> tuple[str, str] | None:
     depth, best, string = 0, None, None
     for mark in _MARKS.finditer(line):
         text = mark[0]
-        if mark.end() > WIDTH + 1:
+        if mark.end() > WIDTH + 1 and (best or string or text[0] == '"'):
             string = mark if text[0] == '"' else string
             break
         if text[0] == '"':

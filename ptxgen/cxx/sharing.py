@@ -16,6 +16,7 @@ from typing import TypeVar
 from ptxgen.core.lines import Open
 from ptxgen.cxx import asm, splicing
 from ptxgen.cxx.body import Body, Branch
+from ptxgen.cxx.cases import Case
 
 _T = TypeVar("_T")
 
@@ -43,9 +44,12 @@ class Shared:
 
     @property
     def chain(self) -> splicing.Chain:
-        return splicing.chain(
-            self.body, lambda case, own: splicing.Spelling(own.spliced(case.constants | {WORDS: WORDS}))
-        )
+        return splicing.chain(self.body, self._spell)
+
+    def _spell(self, case: Case, statement: asm.Statement) -> splicing.Spelling:
+        forms = (case.texts(form) | {WORDS: words} for form in case.plainest for words in self.words.values())
+        spliced = statement.spliced(case.constants | {WORDS: WORDS})
+        return splicing.Spelling(spliced, opcodes=splicing.examples(statement, forms))
 
 
 def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body, Shared]:

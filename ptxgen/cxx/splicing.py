@@ -8,7 +8,7 @@ their own in `detail/literal/`, which no other compiler has to read.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from ptxgen.cxx.tags import Box, Combination, Selector
 
 # Up to this many forms of a case are written out for every compiler.
 _MOST_IN_PLACE = 2
+_LONGEST_COMMENT = 250  # characters of opcodes above a spliced statement
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Spelling(NamedTuple):
     otherwise: Asm | None = None  # the second of those
     form_list: str = ""  # the macro that writes `asm` out for each everyday form
     parameters: Sequence[str] = ()  # through which that macro gives the text of the tags
+    opcodes: Sequence[str] = ()  # some that a spliced statement becomes, since a search cannot find them in its string
 
 
 class Chain(NamedTuple):
@@ -75,9 +77,26 @@ def spliced(body: Body) -> Chain:
     def spell(case: Case, statement: Statement) -> Spelling:
         if not _needs_splicing(case, statement):
             return _in_place(body, case, statement)
-        return Spelling(statement.spliced(case.constants), is_refused and not is_refused_once)
+        return _spliced(case, statement, is_refused and not is_refused_once)
 
     return chain(body, spell, is_refused_once)
+
+
+def _spliced(case: Case, statement: Statement, is_refused: bool) -> Spelling:
+    opcodes = examples(statement, map(case.texts, case.plainest))
+    return Spelling(statement.spliced(case.constants), is_refused, opcodes=opcodes)
+
+
+def examples(statement: Statement, forms: Iterable[Mapping[str, str]]) -> list[str]:
+    """The opcodes of the first few forms, each of which gives the text of the open slots."""
+    opcodes: list[str] = []
+    for fills in forms:
+        opcode = statement.filled_opcode(fills)
+        if opcodes and sum(map(len, opcodes)) + len(opcode) > _LONGEST_COMMENT:
+            break
+        if opcode not in opcodes:
+            opcodes.append(opcode)
+    return opcodes
 
 
 class WrittenOut:
@@ -98,7 +117,7 @@ class WrittenOut:
         if not _needs_splicing(case, statement):
             return _in_place(body, case, statement)
         if not case.everyday:
-            return Spelling(statement.spliced(case.constants), is_refused=True)
+            return _spliced(case, statement, is_refused=True)
         positions = tuple(case.positions[slot] for slot in statement.open_slots)
         forms = _forms(tuple(body.dispatch.selectors), positions, tuple(sorted(case.everyday)), case.box)
         complete = len(case.everyday) == len(case.rows)
@@ -110,16 +129,14 @@ class WrittenOut:
 
 def _in_place(body: Body, case: Case, statement: Statement) -> Spelling:
     """One form, or two in an `if`."""
-    if not (slots := statement.open_slots):
+    if not statement.open_slots:
         return Spelling(statement.literal({}))
-    selectors = tuple(body.dispatch.selectors)
-    places = {slot: case.positions[slot] for slot in slots}
-    first, *others = (
-        statement.literal({slot: selectors[n].text(form[n]) for slot, n in places.items()}) for form in case.rows
-    )
+    first, *others = (statement.literal(case.texts(form)) for form in case.rows)
     if not others:
         return Spelling(first)
-    return Spelling(first, condition=_test(selectors, next(iter(case.rows)), case.box), otherwise=others[0])
+    return Spelling(
+        first, condition=_test(tuple(body.dispatch.selectors), next(iter(case.rows)), case.box), otherwise=others[0]
+    )
 
 
 def _test(selectors: tuple[Selector, ...], form: Combination, box: Box) -> str:

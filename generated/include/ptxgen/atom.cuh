@@ -138,6 +138,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.add.u32, atom.dec.u32, atom.inc.u32, atom.max.u32, atom.min.u32, atom.global.add.u32,
+    // atom.global.dec.u32, atom.global.inc.u32, atom.global.max.u32, atom.global.min.u32, atom.cta.add.u32,
+    // atom.cta.dec.u32, atom.cta.inc.u32, atom.cta.max.u32, atom.cta.min.u32
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -147,6 +150,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as atom.add.s32, atom.max.s32, atom.min.s32, atom.global.add.s32, atom.global.max.s32, atom.global.min.s32,
+    // atom.cta.add.s32, atom.cta.max.s32, atom.cta.min.s32, atom.cluster.add.s32, atom.cluster.max.s32,
+    // atom.cluster.min.s32, atom.gpu.add.s32, atom.gpu.max.s32, atom.gpu.min.s32
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -156,6 +162,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     uint64_t d;
+    // Such as atom.add.u64, atom.global.add.u64, atom.cta.add.u64, atom.cluster.add.u64, atom.gpu.add.u64,
+    // atom.sys.add.u64, atom.acq_rel.add.u64, atom.acquire.add.u64, atom.relaxed.add.u64, atom.release.add.u64
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.u64 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -167,6 +175,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       float d;
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -188,6 +198,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
 #endif
     float d;
+    // Such as atom.add.f32, atom.global.add.f32, atom.cta.add.f32, atom.cluster.add.f32, atom.gpu.add.f32,
+    // atom.sys.add.f32, atom.acq_rel.add.f32, atom.acquire.add.f32, atom.relaxed.add.f32, atom.release.add.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -199,6 +211,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       double d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -220,6 +234,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
 #endif
     double d;
+    // Such as atom.add.f64, atom.global.add.f64, atom.cta.add.f64, atom.cluster.add.f64, atom.gpu.add.f64,
+    // atom.sys.add.f64, atom.acq_rel.add.f64, atom.acquire.add.f64, atom.relaxed.add.f64, atom.release.add.f64
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f64 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -231,6 +247,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -254,6 +272,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -275,6 +295,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
 #endif
     uint64_t d;
+    // Such as atom.max.u64, atom.min.u64, atom.global.max.u64, atom.global.min.u64, atom.cta.max.u64, atom.cta.min.u64,
+    // atom.cluster.max.u64, atom.cluster.min.u64, atom.gpu.max.u64, atom.gpu.min.u64, atom.sys.max.u64,
+    // atom.sys.min.u64, atom.acq_rel.max.u64, atom.acq_rel.min.u64
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -286,6 +309,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -309,6 +334,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -330,6 +357,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
 #endif
     uint64_t d;
+    // Such as atom.max.s64, atom.min.s64, atom.global.max.s64, atom.global.min.s64, atom.cta.max.s64, atom.cta.min.s64,
+    // atom.cluster.max.s64, atom.cluster.min.s64, atom.gpu.max.s64, atom.gpu.min.s64, atom.sys.max.s64,
+    // atom.sys.min.s64, atom.acq_rel.max.s64, atom.acq_rel.min.s64
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -339,6 +369,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.shared.add.u32, atom.shared.dec.u32, atom.shared.inc.u32, atom.shared.max.u32, atom.shared.min.u32,
+    // atom.cta.shared.add.u32, atom.cta.shared.dec.u32, atom.cta.shared.inc.u32, atom.cta.shared.max.u32,
+    // atom.cta.shared.min.u32, atom.cluster.shared.add.u32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -348,6 +381,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as atom.shared.add.s32, atom.shared.max.s32, atom.shared.min.s32, atom.cta.shared.add.s32,
+    // atom.cta.shared.max.s32, atom.cta.shared.min.s32, atom.cluster.shared.add.s32, atom.cluster.shared.max.s32,
+    // atom.cluster.shared.min.s32, atom.gpu.shared.add.s32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -357,6 +393,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     uint64_t d;
+    // Such as atom.shared.add.u64, atom.cta.shared.add.u64, atom.cluster.shared.add.u64, atom.gpu.shared.add.u64,
+    // atom.sys.shared.add.u64, atom.acq_rel.shared.add.u64, atom.acquire.shared.add.u64, atom.relaxed.shared.add.u64,
+    // atom.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.u64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -365,6 +404,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     float d;
+    // Such as atom.shared.add.f32, atom.cta.shared.add.f32, atom.cluster.shared.add.f32, atom.gpu.shared.add.f32,
+    // atom.sys.shared.add.f32, atom.acq_rel.shared.add.f32, atom.acquire.shared.add.f32, atom.relaxed.shared.add.f32,
+    // atom.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -373,6 +415,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     double d;
+    // Such as atom.shared.add.f64, atom.cta.shared.add.f64, atom.cluster.shared.add.f64, atom.gpu.shared.add.f64,
+    // atom.sys.shared.add.f64, atom.acq_rel.shared.add.f64, atom.acquire.shared.add.f64, atom.relaxed.shared.add.f64,
+    // atom.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f64 %0, [%1], %2;", 3, Sem, Scope)
       : "=d"(d)
       : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -381,6 +426,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as atom.shared.max.u64, atom.shared.min.u64, atom.cta.shared.max.u64, atom.cta.shared.min.u64,
+    // atom.cluster.shared.max.u64, atom.cluster.shared.min.u64, atom.gpu.shared.max.u64, atom.gpu.shared.min.u64,
+    // atom.sys.shared.max.u64, atom.sys.shared.min.u64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -390,6 +438,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as atom.shared.max.s64, atom.shared.min.s64, atom.cta.shared.max.s64, atom.cta.shared.min.s64,
+    // atom.cluster.shared.max.s64, atom.cluster.shared.min.s64, atom.gpu.shared.max.s64, atom.gpu.shared.min.s64,
+    // atom.sys.shared.max.s64, atom.sys.shared.min.s64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -399,6 +450,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.shared::cluster.add.u32, atom.shared::cluster.dec.u32, atom.shared::cluster.inc.u32,
+    // atom.shared::cluster.max.u32, atom.shared::cluster.min.u32, atom.cta.shared::cluster.add.u32,
+    // atom.cta.shared::cluster.dec.u32, atom.cta.shared::cluster.inc.u32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -408,6 +462,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as atom.shared::cluster.add.s32, atom.shared::cluster.max.s32, atom.shared::cluster.min.s32,
+    // atom.cta.shared::cluster.add.s32, atom.cta.shared::cluster.max.s32, atom.cta.shared::cluster.min.s32,
+    // atom.cluster.shared::cluster.add.s32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -417,6 +474,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
     uint64_t d;
+    // Such as atom.shared::cluster.add.u64, atom.cta.shared::cluster.add.u64, atom.cluster.shared::cluster.add.u64,
+    // atom.gpu.shared::cluster.add.u64, atom.sys.shared::cluster.add.u64, atom.acq_rel.shared::cluster.add.u64,
+    // atom.acquire.shared::cluster.add.u64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.u64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -426,6 +486,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     float d;
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -446,6 +509,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
 #else
     float d;
+    // Such as atom.shared::cluster.add.f32, atom.cta.shared::cluster.add.f32, atom.cluster.shared::cluster.add.f32,
+    // atom.gpu.shared::cluster.add.f32, atom.sys.shared::cluster.add.f32, atom.acq_rel.shared::cluster.add.f32,
+    // atom.acquire.shared::cluster.add.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -456,6 +522,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     double d;
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+    // atom.acquire.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
@@ -476,6 +545,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
 #else
     double d;
+    // Such as atom.shared::cluster.add.f64, atom.cta.shared::cluster.add.f64, atom.cluster.shared::cluster.add.f64,
+    // atom.gpu.shared::cluster.add.f64, atom.sys.shared::cluster.add.f64, atom.acq_rel.shared::cluster.add.f64,
+    // atom.acquire.shared::cluster.add.f64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f64 %0, [%1], %2;", 3, Sem, Scope)
       : "=d"(d)
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -487,6 +559,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -511,6 +586,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         uint64_t d;
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -533,6 +611,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
       {
         uint64_t d;
+        // Such as atom.shared::cluster.max.u64, atom.shared::cluster.min.u64, atom.cta.shared::cluster.max.u64,
+        // atom.cta.shared::cluster.min.u64, atom.cluster.shared::cluster.max.u64, atom.cluster.shared::cluster.min.u64,
+        // atom.gpu.shared::cluster.max.u64
         asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
           : "=l"(d)
           : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -546,6 +627,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -570,6 +654,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         uint64_t d;
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -592,6 +679,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
       {
         uint64_t d;
+        // Such as atom.shared::cluster.max.s64, atom.shared::cluster.min.s64, atom.cta.shared::cluster.max.s64,
+        // atom.cta.shared::cluster.min.s64, atom.cluster.shared::cluster.max.s64, atom.cluster.shared::cluster.min.s64,
+        // atom.gpu.shared::cluster.max.s64
         asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
           : "=l"(d)
           : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -604,6 +694,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.and.b32, atom.or.b32, atom.xor.b32, atom.exch.b32, atom.global.and.b32, atom.global.or.b32,
+    // atom.global.xor.b32, atom.global.exch.b32, atom.cta.and.b32, atom.cta.or.b32, atom.cta.xor.b32,
+    // atom.cta.exch.b32, atom.cluster.and.b32, atom.cluster.or.b32, atom.cluster.xor.b32
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -616,6 +709,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -639,6 +734,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -662,6 +759,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
       uint64_t d;
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -683,6 +782,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
 #endif
     uint64_t d;
+    // Such as atom.and.b64, atom.or.b64, atom.xor.b64, atom.exch.b64, atom.global.and.b64, atom.global.or.b64,
+    // atom.global.xor.b64, atom.global.exch.b64, atom.cta.and.b64, atom.cta.or.b64, atom.cta.xor.b64,
+    // atom.cta.exch.b64, atom.cluster.and.b64, atom.cluster.or.b64, atom.cluster.xor.b64
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -693,6 +795,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.exch.b128, atom.global.exch.b128, atom.cta.exch.b128, atom.cluster.exch.b128, atom.gpu.exch.b128,
+    // atom.sys.exch.b128, atom.acq_rel.exch.b128, atom.acquire.exch.b128, atom.relaxed.exch.b128,
+    // atom.release.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -708,6 +813,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.shared.and.b32, atom.shared.or.b32, atom.shared.xor.b32, atom.shared.exch.b32,
+    // atom.cta.shared.and.b32, atom.cta.shared.or.b32, atom.cta.shared.xor.b32, atom.cta.shared.exch.b32,
+    // atom.cluster.shared.and.b32, atom.cluster.shared.or.b32, atom.cluster.shared.xor.b32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -717,6 +825,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
+    // Such as atom.shared.and.b64, atom.shared.or.b64, atom.shared.xor.b64, atom.shared.exch.b64,
+    // atom.cta.shared.and.b64, atom.cta.shared.or.b64, atom.cta.shared.xor.b64, atom.cta.shared.exch.b64,
+    // atom.cluster.shared.and.b64, atom.cluster.shared.or.b64, atom.cluster.shared.xor.b64
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -727,6 +838,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared.exch.b128, atom.cta.shared.exch.b128, atom.cluster.shared.exch.b128,
+    // atom.gpu.shared.exch.b128, atom.sys.shared.exch.b128, atom.acq_rel.shared.exch.b128,
+    // atom.acquire.shared.exch.b128, atom.relaxed.shared.exch.b128, atom.release.shared.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -741,6 +855,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.shared::cluster.and.b32, atom.shared::cluster.or.b32, atom.shared::cluster.xor.b32,
+    // atom.shared::cluster.exch.b32, atom.cta.shared::cluster.and.b32, atom.cta.shared::cluster.or.b32,
+    // atom.cta.shared::cluster.xor.b32, atom.cta.shared::cluster.exch.b32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -752,6 +869,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       uint64_t d;
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -776,6 +896,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
         uint64_t d;
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -800,6 +923,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
           uint64_t d;
+          // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64,
+          // atom.cluster.shared::cluster.cas.b64, atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64,
+          // atom.acq_rel.shared::cluster.cas.b64, atom.acquire.shared::cluster.cas.b64
           asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
@@ -822,6 +948,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
         {
           uint64_t d;
+          // Such as atom.shared::cluster.and.b64, atom.shared::cluster.or.b64, atom.shared::cluster.xor.b64,
+          // atom.shared::cluster.exch.b64, atom.cta.shared::cluster.and.b64, atom.cta.shared::cluster.or.b64,
+          // atom.cta.shared::cluster.xor.b64, atom.cta.shared::cluster.exch.b64
           asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
             : "=l"(d)
             : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -835,6 +964,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared::cluster.exch.b128, atom.cta.shared::cluster.exch.b128,
+    // atom.cluster.shared::cluster.exch.b128, atom.gpu.shared::cluster.exch.b128, atom.sys.shared::cluster.exch.b128,
+    // atom.acq_rel.shared::cluster.exch.b128, atom.acquire.shared::cluster.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -920,6 +1052,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
+    // Such as atom.cas.b16, atom.global.cas.b16, atom.cta.cas.b16, atom.cluster.cas.b16, atom.gpu.cas.b16,
+    // atom.sys.cas.b16, atom.acq_rel.cas.b16, atom.acquire.cas.b16, atom.relaxed.cas.b16, atom.release.cas.b16
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
@@ -929,6 +1063,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
+    // Such as atom.cas.b32, atom.global.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32,
+    // atom.sys.cas.b32, atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
@@ -938,6 +1074,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d;
+    // Such as atom.cas.b64, atom.global.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64,
+    // atom.sys.cas.b64, atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
@@ -949,6 +1087,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.cas.b128, atom.global.cas.b128, atom.cta.cas.b128, atom.cluster.cas.b128, atom.gpu.cas.b128,
+    // atom.sys.cas.b128, atom.acq_rel.cas.b128, atom.acquire.cas.b128, atom.relaxed.cas.b128, atom.release.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -965,6 +1105,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
+    // Such as atom.shared.cas.b16, atom.cta.shared.cas.b16, atom.cluster.shared.cas.b16, atom.gpu.shared.cas.b16,
+    // atom.sys.shared.cas.b16, atom.acq_rel.shared.cas.b16, atom.acquire.shared.cas.b16, atom.relaxed.shared.cas.b16,
+    // atom.release.shared.cas.b16
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
@@ -973,6 +1116,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d;
+    // Such as atom.shared.cas.b32, atom.cta.shared.cas.b32, atom.cluster.shared.cas.b32, atom.gpu.shared.cas.b32,
+    // atom.sys.shared.cas.b32, atom.acq_rel.shared.cas.b32, atom.acquire.shared.cas.b32, atom.relaxed.shared.cas.b32,
+    // atom.release.shared.cas.b32
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
@@ -981,6 +1127,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint64_t d;
+    // Such as atom.shared.cas.b64, atom.cta.shared.cas.b64, atom.cluster.shared.cas.b64, atom.gpu.shared.cas.b64,
+    // atom.sys.shared.cas.b64, atom.acq_rel.shared.cas.b64, atom.acquire.shared.cas.b64, atom.relaxed.shared.cas.b64,
+    // atom.release.shared.cas.b64
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
@@ -991,6 +1140,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared.cas.b128, atom.cta.shared.cas.b128, atom.cluster.shared.cas.b128, atom.gpu.shared.cas.b128,
+    // atom.sys.shared.cas.b128, atom.acq_rel.shared.cas.b128, atom.acquire.shared.cas.b128,
+    // atom.relaxed.shared.cas.b128, atom.release.shared.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -1007,6 +1159,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
+    // Such as atom.shared::cluster.cas.b16, atom.cta.shared::cluster.cas.b16, atom.cluster.shared::cluster.cas.b16,
+    // atom.gpu.shared::cluster.cas.b16, atom.sys.shared::cluster.cas.b16, atom.acq_rel.shared::cluster.cas.b16,
+    // atom.acquire.shared::cluster.cas.b16
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
@@ -1015,6 +1170,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint32_t d;
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
@@ -1023,6 +1181,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint64_t d;
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+    // atom.acquire.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
@@ -1033,6 +1194,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared::cluster.cas.b128, atom.cta.shared::cluster.cas.b128, atom.cluster.shared::cluster.cas.b128,
+    // atom.gpu.shared::cluster.cas.b128, atom.sys.shared::cluster.cas.b128, atom.acq_rel.shared::cluster.cas.b128,
+    // atom.acquire.shared::cluster.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -1108,12 +1272,18 @@ PTXGEN_DEVICE void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, fl
   PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.v2.f32, atom.global.add.v2.f32, atom.cta.add.v2.f32, atom.cluster.add.v2.f32,
+    // atom.gpu.add.v2.f32, atom.sys.add.v2.f32, atom.acq_rel.add.v2.f32, atom.acquire.add.v2.f32,
+    // atom.relaxed.add.v2.f32, atom.release.add.v2.f32
     asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.v4.f32, atom.global.add.v4.f32, atom.cta.add.v4.f32, atom.cluster.add.v4.f32,
+    // atom.gpu.add.v4.f32, atom.sys.add.v4.f32, atom.acq_rel.add.v4.f32, atom.acquire.add.v4.f32,
+    // atom.relaxed.add.v4.f32, atom.release.add.v4.f32
     asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
@@ -1208,6 +1378,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.add.L2::cache_hint.u32, atom.dec.L2::cache_hint.u32, atom.inc.L2::cache_hint.u32,
+    // atom.max.L2::cache_hint.u32, atom.min.L2::cache_hint.u32, atom.global.add.L2::cache_hint.u32,
+    // atom.global.dec.L2::cache_hint.u32, atom.global.inc.L2::cache_hint.u32
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1217,6 +1390,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as atom.add.L2::cache_hint.s32, atom.max.L2::cache_hint.s32, atom.min.L2::cache_hint.s32,
+    // atom.global.add.L2::cache_hint.s32, atom.global.max.L2::cache_hint.s32, atom.global.min.L2::cache_hint.s32,
+    // atom.cta.add.L2::cache_hint.s32, atom.cta.max.L2::cache_hint.s32
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1225,6 +1401,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     uint64_t d;
+    // Such as atom.add.L2::cache_hint.u64, atom.global.add.L2::cache_hint.u64, atom.cta.add.L2::cache_hint.u64,
+    // atom.cluster.add.L2::cache_hint.u64, atom.gpu.add.L2::cache_hint.u64, atom.sys.add.L2::cache_hint.u64,
+    // atom.acq_rel.add.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1233,6 +1412,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     float d;
+    // Such as atom.add.L2::cache_hint.f32, atom.global.add.L2::cache_hint.f32, atom.cta.add.L2::cache_hint.f32,
+    // atom.cluster.add.L2::cache_hint.f32, atom.gpu.add.L2::cache_hint.f32, atom.sys.add.L2::cache_hint.f32,
+    // atom.acq_rel.add.L2::cache_hint.f32
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1241,6 +1423,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     double d;
+    // Such as atom.add.L2::cache_hint.f64, atom.global.add.L2::cache_hint.f64, atom.cta.add.L2::cache_hint.f64,
+    // atom.cluster.add.L2::cache_hint.f64, atom.gpu.add.L2::cache_hint.f64, atom.sys.add.L2::cache_hint.f64,
+    // atom.acq_rel.add.L2::cache_hint.f64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1249,6 +1434,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as atom.max.L2::cache_hint.u64, atom.min.L2::cache_hint.u64, atom.global.max.L2::cache_hint.u64,
+    // atom.global.min.L2::cache_hint.u64, atom.cta.max.L2::cache_hint.u64, atom.cta.min.L2::cache_hint.u64,
+    // atom.cluster.max.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1257,6 +1445,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as atom.max.L2::cache_hint.s64, atom.min.L2::cache_hint.s64, atom.global.max.L2::cache_hint.s64,
+    // atom.global.min.L2::cache_hint.s64, atom.cta.max.L2::cache_hint.s64, atom.cta.min.L2::cache_hint.s64,
+    // atom.cluster.max.L2::cache_hint.s64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1266,6 +1457,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
+    // Such as atom.and.L2::cache_hint.b32, atom.or.L2::cache_hint.b32, atom.xor.L2::cache_hint.b32,
+    // atom.exch.L2::cache_hint.b32, atom.global.and.L2::cache_hint.b32, atom.global.or.L2::cache_hint.b32,
+    // atom.global.xor.L2::cache_hint.b32, atom.global.exch.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1275,6 +1469,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
+    // Such as atom.and.L2::cache_hint.b64, atom.or.L2::cache_hint.b64, atom.xor.L2::cache_hint.b64,
+    // atom.exch.L2::cache_hint.b64, atom.global.and.L2::cache_hint.b64, atom.global.or.L2::cache_hint.b64,
+    // atom.global.xor.L2::cache_hint.b64, atom.global.exch.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1284,6 +1481,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.exch.L2::cache_hint.b128, atom.global.exch.L2::cache_hint.b128, atom.cta.exch.L2::cache_hint.b128,
+    // atom.cluster.exch.L2::cache_hint.b128, atom.gpu.exch.L2::cache_hint.b128, atom.sys.exch.L2::cache_hint.b128,
+    // atom.acq_rel.exch.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1357,6 +1557,9 @@ PTXGEN_DEVICE void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.L2::cache_hint.v2.f32, atom.global.add.L2::cache_hint.v2.f32,
+    // atom.cta.add.L2::cache_hint.v2.f32, atom.cluster.add.L2::cache_hint.v2.f32, atom.gpu.add.L2::cache_hint.v2.f32,
+    // atom.sys.add.L2::cache_hint.v2.f32, atom.acq_rel.add.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1])
@@ -1364,6 +1567,9 @@ PTXGEN_DEVICE void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.L2::cache_hint.v4.f32, atom.global.add.L2::cache_hint.v4.f32,
+    // atom.cta.add.L2::cache_hint.v4.f32, atom.cluster.add.L2::cache_hint.v4.f32, atom.gpu.add.L2::cache_hint.v4.f32,
+    // atom.sys.add.L2::cache_hint.v4.f32, atom.acq_rel.add.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;",
         10, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
@@ -1461,6 +1667,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
+    // Such as atom.add.noftz.f16, atom.global.add.noftz.f16, atom.cta.add.noftz.f16, atom.cluster.add.noftz.f16,
+    // atom.gpu.add.noftz.f16, atom.sys.add.noftz.f16, atom.acq_rel.add.noftz.f16, atom.acquire.add.noftz.f16,
+    // atom.relaxed.add.noftz.f16, atom.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1469,6 +1678,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
+    // Such as atom.shared.add.noftz.f16, atom.cta.shared.add.noftz.f16, atom.cluster.shared.add.noftz.f16,
+    // atom.gpu.shared.add.noftz.f16, atom.sys.shared.add.noftz.f16, atom.acq_rel.shared.add.noftz.f16,
+    // atom.acquire.shared.add.noftz.f16, atom.relaxed.shared.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1476,6 +1688,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
+    // Such as atom.shared::cluster.add.noftz.f16, atom.cta.shared::cluster.add.noftz.f16,
+    // atom.cluster.shared::cluster.add.noftz.f16, atom.gpu.shared::cluster.add.noftz.f16,
+    // atom.sys.shared::cluster.add.noftz.f16, atom.acq_rel.shared::cluster.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1547,6 +1762,9 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v2.f16, atom.max.noftz.v2.f16, atom.min.noftz.v2.f16, atom.global.add.noftz.v2.f16,
+    // atom.global.max.noftz.v2.f16, atom.global.min.noftz.v2.f16, atom.cta.add.noftz.v2.f16, atom.cta.max.noftz.v2.f16,
+    // atom.cta.min.noftz.v2.f16
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1556,6 +1774,9 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v4.f16, atom.max.noftz.v4.f16, atom.min.noftz.v4.f16, atom.global.add.noftz.v4.f16,
+    // atom.global.max.noftz.v4.f16, atom.global.min.noftz.v4.f16, atom.cta.add.noftz.v4.f16, atom.cta.max.noftz.v4.f16,
+    // atom.cta.min.noftz.v4.f16
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1566,6 +1787,9 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v8.f16, atom.max.noftz.v8.f16, atom.min.noftz.v8.f16, atom.global.add.noftz.v8.f16,
+    // atom.global.max.noftz.v8.f16, atom.global.min.noftz.v8.f16, atom.cta.add.noftz.v8.f16, atom.cta.max.noftz.v8.f16,
+    // atom.cta.min.noftz.v8.f16
     asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -1665,6 +1889,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       uint32_t d;
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1686,6 +1912,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
     }
 #endif
     uint32_t d;
+    // Such as atom.add.noftz.f16x2, atom.global.add.noftz.f16x2, atom.cta.add.noftz.f16x2,
+    // atom.cluster.add.noftz.f16x2, atom.gpu.add.noftz.f16x2, atom.sys.add.noftz.f16x2, atom.acq_rel.add.noftz.f16x2,
+    // atom.acquire.add.noftz.f16x2, atom.relaxed.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1694,6 +1923,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
+    // Such as atom.shared.add.noftz.f16x2, atom.cta.shared.add.noftz.f16x2, atom.cluster.shared.add.noftz.f16x2,
+    // atom.gpu.shared.add.noftz.f16x2, atom.sys.shared.add.noftz.f16x2, atom.acq_rel.shared.add.noftz.f16x2,
+    // atom.acquire.shared.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1702,6 +1934,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1722,6 +1957,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
     return detail::to<Returned>(d);
 #else
     uint32_t d;
+    // Such as atom.shared::cluster.add.noftz.f16x2, atom.cta.shared::cluster.add.noftz.f16x2,
+    // atom.cluster.shared::cluster.add.noftz.f16x2, atom.gpu.shared::cluster.add.noftz.f16x2,
+    // atom.sys.shared::cluster.add.noftz.f16x2, atom.acq_rel.shared::cluster.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1794,6 +2032,9 @@ PTXGEN_DEVICE void atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v2.f16x2, atom.max.noftz.v2.f16x2, atom.min.noftz.v2.f16x2,
+    // atom.global.add.noftz.v2.f16x2, atom.global.max.noftz.v2.f16x2, atom.global.min.noftz.v2.f16x2,
+    // atom.cta.add.noftz.v2.f16x2, atom.cta.max.noftz.v2.f16x2, atom.cta.min.noftz.v2.f16x2
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1803,6 +2044,9 @@ PTXGEN_DEVICE void atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v4.f16x2, atom.max.noftz.v4.f16x2, atom.min.noftz.v4.f16x2,
+    // atom.global.add.noftz.v4.f16x2, atom.global.max.noftz.v4.f16x2, atom.global.min.noftz.v4.f16x2,
+    // atom.cta.add.noftz.v4.f16x2, atom.cta.max.noftz.v4.f16x2, atom.cta.min.noftz.v4.f16x2
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
         Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1894,6 +2138,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
+    // Such as atom.add.noftz.bf16, atom.global.add.noftz.bf16, atom.cta.add.noftz.bf16, atom.cluster.add.noftz.bf16,
+    // atom.gpu.add.noftz.bf16, atom.sys.add.noftz.bf16, atom.acq_rel.add.noftz.bf16, atom.acquire.add.noftz.bf16,
+    // atom.relaxed.add.noftz.bf16, atom.release.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1902,6 +2149,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
+    // Such as atom.shared.add.noftz.bf16, atom.cta.shared.add.noftz.bf16, atom.cluster.shared.add.noftz.bf16,
+    // atom.gpu.shared.add.noftz.bf16, atom.sys.shared.add.noftz.bf16, atom.acq_rel.shared.add.noftz.bf16,
+    // atom.acquire.shared.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1909,6 +2159,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
+    // Such as atom.shared::cluster.add.noftz.bf16, atom.cta.shared::cluster.add.noftz.bf16,
+    // atom.cluster.shared::cluster.add.noftz.bf16, atom.gpu.shared::cluster.add.noftz.bf16,
+    // atom.sys.shared::cluster.add.noftz.bf16, atom.acq_rel.shared::cluster.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1980,6 +2233,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v2.bf16, atom.max.noftz.v2.bf16, atom.min.noftz.v2.bf16, atom.global.add.noftz.v2.bf16,
+    // atom.global.max.noftz.v2.bf16, atom.global.min.noftz.v2.bf16, atom.cta.add.noftz.v2.bf16,
+    // atom.cta.max.noftz.v2.bf16, atom.cta.min.noftz.v2.bf16
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1989,6 +2245,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v4.bf16, atom.max.noftz.v4.bf16, atom.min.noftz.v4.bf16, atom.global.add.noftz.v4.bf16,
+    // atom.global.max.noftz.v4.bf16, atom.global.min.noftz.v4.bf16, atom.cta.add.noftz.v4.bf16,
+    // atom.cta.max.noftz.v4.bf16, atom.cta.min.noftz.v4.bf16
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1999,6 +2258,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v8.bf16, atom.max.noftz.v8.bf16, atom.min.noftz.v8.bf16, atom.global.add.noftz.v8.bf16,
+    // atom.global.max.noftz.v8.bf16, atom.global.min.noftz.v8.bf16, atom.cta.add.noftz.v8.bf16,
+    // atom.cta.max.noftz.v8.bf16, atom.cta.min.noftz.v8.bf16
     asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -2092,6 +2354,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       uint32_t d;
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -2113,6 +2377,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
     }
 #endif
     uint32_t d;
+    // Such as atom.add.noftz.bf16x2, atom.global.add.noftz.bf16x2, atom.cta.add.noftz.bf16x2,
+    // atom.cluster.add.noftz.bf16x2, atom.gpu.add.noftz.bf16x2, atom.sys.add.noftz.bf16x2,
+    // atom.acq_rel.add.noftz.bf16x2, atom.acquire.add.noftz.bf16x2, atom.relaxed.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -2121,6 +2388,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
+    // Such as atom.shared.add.noftz.bf16x2, atom.cta.shared.add.noftz.bf16x2, atom.cluster.shared.add.noftz.bf16x2,
+    // atom.gpu.shared.add.noftz.bf16x2, atom.sys.shared.add.noftz.bf16x2, atom.acq_rel.shared.add.noftz.bf16x2,
+    // atom.acquire.shared.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2129,6 +2399,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -2149,6 +2422,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<Returned>(d);
 #else
     uint32_t d;
+    // Such as atom.shared::cluster.add.noftz.bf16x2, atom.cta.shared::cluster.add.noftz.bf16x2,
+    // atom.cluster.shared::cluster.add.noftz.bf16x2, atom.gpu.shared::cluster.add.noftz.bf16x2,
+    // atom.sys.shared::cluster.add.noftz.bf16x2, atom.acq_rel.shared::cluster.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2221,6 +2497,9 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v2.bf16x2, atom.max.noftz.v2.bf16x2, atom.min.noftz.v2.bf16x2,
+    // atom.global.add.noftz.v2.bf16x2, atom.global.max.noftz.v2.bf16x2, atom.global.min.noftz.v2.bf16x2,
+    // atom.cta.add.noftz.v2.bf16x2, atom.cta.max.noftz.v2.bf16x2, atom.cta.min.noftz.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -2230,6 +2509,9 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v4.bf16x2, atom.max.noftz.v4.bf16x2, atom.min.noftz.v4.bf16x2,
+    // atom.global.add.noftz.v4.bf16x2, atom.global.max.noftz.v4.bf16x2, atom.global.min.noftz.v4.bf16x2,
+    // atom.cta.add.noftz.v4.bf16x2, atom.cta.max.noftz.v4.bf16x2, atom.cta.min.noftz.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
         Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2318,6 +2600,9 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     float d;
+    // Such as atom.add.noftz.f32, atom.global.add.noftz.f32, atom.cta.add.noftz.f32, atom.cluster.add.noftz.f32,
+    // atom.gpu.add.noftz.f32, atom.sys.add.noftz.f32, atom.acq_rel.add.noftz.f32, atom.acquire.add.noftz.f32,
+    // atom.relaxed.add.noftz.f32, atom.release.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -2325,6 +2610,9 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
     return d;
   } else if constexpr (Space == dot_space::shared) {
     float d;
+    // Such as atom.shared.add.noftz.f32, atom.cta.shared.add.noftz.f32, atom.cluster.shared.add.noftz.f32,
+    // atom.gpu.shared.add.noftz.f32, atom.sys.shared.add.noftz.f32, atom.acq_rel.shared.add.noftz.f32,
+    // atom.acquire.shared.add.noftz.f32, atom.relaxed.shared.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2332,6 +2620,9 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
     return d;
   } else if constexpr (Space == dot_space::cluster) {
     float d;
+    // Such as atom.shared::cluster.add.noftz.f32, atom.cta.shared::cluster.add.noftz.f32,
+    // atom.cluster.shared::cluster.add.noftz.f32, atom.gpu.shared::cluster.add.noftz.f32,
+    // atom.sys.shared::cluster.add.noftz.f32, atom.acq_rel.shared::cluster.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2394,12 +2685,18 @@ PTXGEN_DEVICE void atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<O
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.noftz.v2.f32, atom.global.add.noftz.v2.f32, atom.cta.add.noftz.v2.f32,
+    // atom.cluster.add.noftz.v2.f32, atom.gpu.add.noftz.v2.f32, atom.sys.add.noftz.v2.f32,
+    // atom.acq_rel.add.noftz.v2.f32, atom.acquire.add.noftz.v2.f32, atom.relaxed.add.noftz.v2.f32
     asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.noftz.v4.f32, atom.global.add.noftz.v4.f32, atom.cta.add.noftz.v4.f32,
+    // atom.cluster.add.noftz.v4.f32, atom.gpu.add.noftz.v4.f32, atom.sys.add.noftz.v4.f32,
+    // atom.acq_rel.add.noftz.v4.f32, atom.acquire.add.noftz.v4.f32, atom.relaxed.add.noftz.v4.f32
     asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
@@ -2487,6 +2784,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, 
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as atom.add.noftz.L2::cache_hint.f16, atom.global.add.noftz.L2::cache_hint.f16,
+  // atom.cta.add.noftz.L2::cache_hint.f16, atom.cluster.add.noftz.L2::cache_hint.f16,
+  // atom.gpu.add.noftz.L2::cache_hint.f16, atom.sys.add.noftz.L2::cache_hint.f16
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2558,6 +2858,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.f16, atom.max.noftz.L2::cache_hint.v2.f16,
+    // atom.min.noftz.L2::cache_hint.v2.f16, atom.global.add.noftz.L2::cache_hint.v2.f16,
+    // atom.global.max.noftz.L2::cache_hint.v2.f16, atom.global.min.noftz.L2::cache_hint.v2.f16
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
@@ -2568,6 +2871,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.f16, atom.max.noftz.L2::cache_hint.v4.f16,
+    // atom.min.noftz.L2::cache_hint.v4.f16, atom.global.add.noftz.L2::cache_hint.v4.f16,
+    // atom.global.max.noftz.L2::cache_hint.v4.f16, atom.global.min.noftz.L2::cache_hint.v4.f16
     asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, "
         "%9;", 10, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -2578,6 +2884,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v8.f16, atom.max.noftz.L2::cache_hint.v8.f16,
+    // atom.min.noftz.L2::cache_hint.v8.f16, atom.global.add.noftz.L2::cache_hint.v8.f16,
+    // atom.global.max.noftz.L2::cache_hint.v8.f16, atom.global.min.noftz.L2::cache_hint.v8.f16
     asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -2678,6 +2987,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as atom.add.noftz.L2::cache_hint.f16x2, atom.global.add.noftz.L2::cache_hint.f16x2,
+  // atom.cta.add.noftz.L2::cache_hint.f16x2, atom.cluster.add.noftz.L2::cache_hint.f16x2,
+  // atom.gpu.add.noftz.L2::cache_hint.f16x2, atom.sys.add.noftz.L2::cache_hint.f16x2
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2749,6 +3061,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, sp
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.f16x2, atom.max.noftz.L2::cache_hint.v2.f16x2,
+    // atom.min.noftz.L2::cache_hint.v2.f16x2, atom.global.add.noftz.L2::cache_hint.v2.f16x2,
+    // atom.global.max.noftz.L2::cache_hint.v2.f16x2, atom.global.min.noftz.L2::cache_hint.v2.f16x2
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2759,6 +3074,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.f16x2, atom.max.noftz.L2::cache_hint.v4.f16x2,
+    // atom.min.noftz.L2::cache_hint.v4.f16x2, atom.global.add.noftz.L2::cache_hint.v4.f16x2,
+    // atom.global.max.noftz.L2::cache_hint.v4.f16x2, atom.global.min.noftz.L2::cache_hint.v4.f16x2
     asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, "
         "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2855,6 +3173,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as atom.add.noftz.L2::cache_hint.bf16, atom.global.add.noftz.L2::cache_hint.bf16,
+  // atom.cta.add.noftz.L2::cache_hint.bf16, atom.cluster.add.noftz.L2::cache_hint.bf16,
+  // atom.gpu.add.noftz.L2::cache_hint.bf16, atom.sys.add.noftz.L2::cache_hint.bf16
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2926,6 +3247,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.bf16, atom.max.noftz.L2::cache_hint.v2.bf16,
+    // atom.min.noftz.L2::cache_hint.v2.bf16, atom.global.add.noftz.L2::cache_hint.v2.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v2.bf16, atom.global.min.noftz.L2::cache_hint.v2.bf16
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
@@ -2936,6 +3260,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.bf16, atom.max.noftz.L2::cache_hint.v4.bf16,
+    // atom.min.noftz.L2::cache_hint.v4.bf16, atom.global.add.noftz.L2::cache_hint.v4.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v4.bf16, atom.global.min.noftz.L2::cache_hint.v4.bf16
     asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, "
         "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -2946,6 +3273,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v8.bf16, atom.max.noftz.L2::cache_hint.v8.bf16,
+    // atom.min.noftz.L2::cache_hint.v8.bf16, atom.global.add.noftz.L2::cache_hint.v8.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v8.bf16, atom.global.min.noftz.L2::cache_hint.v8.bf16
     asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -3044,6 +3374,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as atom.add.noftz.L2::cache_hint.bf16x2, atom.global.add.noftz.L2::cache_hint.bf16x2,
+  // atom.cta.add.noftz.L2::cache_hint.bf16x2, atom.cluster.add.noftz.L2::cache_hint.bf16x2,
+  // atom.gpu.add.noftz.L2::cache_hint.bf16x2, atom.sys.add.noftz.L2::cache_hint.bf16x2
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -3115,6 +3448,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, s
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.bf16x2, atom.max.noftz.L2::cache_hint.v2.bf16x2,
+    // atom.min.noftz.L2::cache_hint.v2.bf16x2, atom.global.add.noftz.L2::cache_hint.v2.bf16x2,
+    // atom.global.max.noftz.L2::cache_hint.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3125,6 +3461,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, s
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.bf16x2, atom.max.noftz.L2::cache_hint.v4.bf16x2,
+    // atom.min.noftz.L2::cache_hint.v4.bf16x2, atom.global.add.noftz.L2::cache_hint.v4.bf16x2,
+    // atom.global.max.noftz.L2::cache_hint.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, "
         "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3218,6 +3557,9 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("atom");
   float d;
+  // Such as atom.add.noftz.L2::cache_hint.f32, atom.global.add.noftz.L2::cache_hint.f32,
+  // atom.cta.add.noftz.L2::cache_hint.f32, atom.cluster.add.noftz.L2::cache_hint.f32,
+  // atom.gpu.add.noftz.L2::cache_hint.f32, atom.sys.add.noftz.L2::cache_hint.f32
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=f"(d)
     : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -3276,6 +3618,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.noftz.L2::cache_hint.v2.f32, atom.global.add.noftz.L2::cache_hint.v2.f32,
+    // atom.cta.add.noftz.L2::cache_hint.v2.f32, atom.cluster.add.noftz.L2::cache_hint.v2.f32,
+    // atom.gpu.add.noftz.L2::cache_hint.v2.f32, atom.sys.add.noftz.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
@@ -3283,6 +3628,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.noftz.L2::cache_hint.v4.f32, atom.global.add.noftz.L2::cache_hint.v4.f32,
+    // atom.cta.add.noftz.L2::cache_hint.v4.f32, atom.cluster.add.noftz.L2::cache_hint.v4.f32,
+    // atom.gpu.add.noftz.L2::cache_hint.v4.f32, atom.sys.add.noftz.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, "
         "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])

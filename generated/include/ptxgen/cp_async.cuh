@@ -71,6 +71,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
@@ -102,6 +103,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -131,6 +133,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -170,11 +173,13 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -207,11 +212,13 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
@@ -245,6 +252,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -255,6 +263,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -302,12 +311,14 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
@@ -347,12 +358,14 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -390,6 +403,7 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -401,6 +415,7 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -447,11 +462,13 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -460,11 +477,13 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -505,11 +524,13 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
         PrefetchSizeHint)
       :
@@ -520,11 +541,13 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
         PrefetchSizeHint)
       :
@@ -567,6 +590,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -577,6 +601,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -590,6 +615,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -600,6 +626,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -639,6 +666,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
@@ -670,6 +698,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -699,6 +728,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -738,11 +768,13 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -775,11 +807,13 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
@@ -813,6 +847,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -823,6 +858,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"

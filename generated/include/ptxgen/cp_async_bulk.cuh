@@ -123,6 +123,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
+    // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
+    // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];",
         4, ReportMechanism)
       :
@@ -130,6 +132,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
+    // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, "
         "[%3];", 4, ReportMechanism)
       :
@@ -204,6 +208,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled,
+  // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::validity::per_16bytes::80000000
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 "
       "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
@@ -249,6 +255,9 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.gpu.shared::cta.global.mbarrier::complete_tx::bytes.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], "
         "[%1], %2, [%3];", 4, Scope)
       :
@@ -259,6 +268,9 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.gpu.shared::cluster.global.mbarrier::complete_tx::bytes.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], "
         "[%1], %2, [%3];", 4, Scope)
       :
@@ -341,6 +353,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
+    // cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], "
         "[%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
@@ -349,6 +363,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
+    // cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 "
         "[%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
@@ -393,6 +409,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 "
       "[%0], [%1], %2, [%3], %4;", 5, Scope)
     :
@@ -429,6 +447,7 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 "
       "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
@@ -474,6 +493,10 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.sys.global.shared::cta.bulk_group.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
@@ -539,6 +562,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, repor
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
@@ -586,6 +610,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
         "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
@@ -594,6 +620,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
         "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
@@ -601,6 +629,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
+    // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
+    // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], "
         "[%1], %2, [%3], %4;", 5, ReportMechanism)
       :
@@ -609,6 +639,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint,
+    // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint "
         "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
@@ -678,6 +710,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
@@ -715,6 +749,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
@@ -764,6 +799,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], "
       "%2, %3;", 4, Scope)
     :
@@ -814,6 +852,9 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.cp_mask.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.cp_mask.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;",
       4, Scope)
     :
@@ -864,6 +905,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], "
       "[%1], %2, %3, %4;", 5, Scope)
     :

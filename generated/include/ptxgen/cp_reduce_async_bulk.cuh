@@ -81,6 +81,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.dec.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.inc.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -89,6 +93,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.s32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -97,6 +105,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -105,6 +117,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;",
         3, Sem, Scope)
       :
@@ -112,18 +127,27 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;",
         3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f32,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem,
         Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem,
         Scope)
       :
@@ -131,6 +155,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.s64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -139,6 +166,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.f16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -147,6 +177,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.bf16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.bf16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -154,6 +187,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem,
         Scope)
       :
@@ -161,6 +197,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.and.b32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -169,6 +209,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.and.b64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
@@ -238,6 +282,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.dec.u32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 "
         "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -246,6 +292,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.s32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.max.s32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 "
         "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -253,6 +301,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 "
         "[%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
@@ -260,6 +310,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 "
         "[%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
@@ -268,6 +320,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.and.b32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.or.b32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 "
         "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -331,6 +385,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.dec.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.inc.u32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -339,6 +396,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -347,6 +407,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -355,6 +418,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 "
         "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -363,6 +428,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 "
         "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -370,6 +437,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.f32,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.f32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
@@ -377,6 +447,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.f64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.f64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
@@ -385,6 +458,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.s64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -393,6 +469,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.f16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.f16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -401,6 +480,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.bf16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.bf16
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -408,6 +490,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.u64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
@@ -416,6 +501,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b32
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -424,6 +512,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b64
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -500,6 +591,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  // Such as cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.add.noftz.f32
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], "
       "%2;", 3, Scope)
     :
@@ -556,6 +650,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  // Such as cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 "
       "[%0], [%1], %2, %3;", 4, Scope)
     :

@@ -68,24 +68,36 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%3.tile.bulk_group [%0, {%1}], [%2];",
         3, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%4.tile.bulk_group [%0, {%1, %2}], "
         "[%3];", 4, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2, "
         "%3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3, "
         "%4}], [%5];", 6, Op)
       :
@@ -93,6 +105,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.tile.bulk_group [%0, {%1, %2, %3, "
         "%4, %5}], [%6];", 7, Op)
       :
@@ -140,18 +155,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group.L2::cache_hint "
         "[%0, {%1}], [%2], %3;", 4, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2}], [%3], %4;", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
@@ -159,6 +180,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -166,6 +189,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -212,12 +237,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(space_t<To>, space
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, "
         "{%1, %2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, "
         "{%1, %2, %3, %4}], [%5];", 6, Op)
       :
@@ -225,6 +256,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(space_t<To>, space
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, "
         "{%1, %2, %3, %4, %5}], [%6];", 7, Op)
       :
@@ -272,6 +306,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(spac
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
@@ -279,6 +315,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(spac
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -286,6 +324,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(spac
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -327,7 +367,8 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_overri
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
     detail::any, detail::any, detail::any, Others...) {
@@ -339,7 +380,8 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 } // namespace ptxgen
 #endif

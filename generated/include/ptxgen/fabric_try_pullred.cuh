@@ -62,6 +62,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.u32.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -83,6 +85,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u64.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.u64.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -104,6 +108,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f16.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.f16.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -112,6 +118,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.bf16.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.bf16.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -126,6 +134,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.and.b32.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.or.b32.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -134,6 +144,8 @@ PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    // Such as fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.and.b64.sync,
+    // fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.or.b64.sync
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :

@@ -76,6 +76,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -97,6 +99,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -118,6 +122,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -126,6 +132,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -146,6 +154,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -154,6 +164,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -226,6 +238,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -247,6 +261,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -268,6 +284,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -276,6 +294,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -296,6 +316,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -304,6 +326,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -425,7 +449,8 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::fabric_try_red_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
@@ -458,7 +483,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
 #else
   return detail::fabric_try_red_multimem_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
@@ -493,7 +519,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);

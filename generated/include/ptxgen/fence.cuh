@@ -77,6 +77,7 @@ PTXGEN_DEVICE void fence(scope_t<Scope>) {
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.cta, fence.cluster, fence.gpu, fence.sys
   asm volatile(PTXGEN_SPLICE("fence%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
 #else
   return detail::fence_written_out_1(scope_t<Scope>{});
@@ -100,6 +101,9 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.acq_rel.cta, fence.acq_rel.cluster, fence.acq_rel.gpu, fence.acq_rel.sys, fence.acquire.cta,
+  // fence.acquire.cluster, fence.acquire.gpu, fence.acquire.sys, fence.release.cta, fence.release.cluster,
+  // fence.release.gpu, fence.release.sys, fence.sc.cta, fence.sc.cluster
   asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope) : : PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope) : "memory");
 #else
   return detail::fence_written_out_2(sem_t<Sem>{}, scope_t<Scope>{});
@@ -186,6 +190,7 @@ PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
       "fence takes space_global, space_cluster or space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.async.global, fence.proxy.async.shared::cluster, fence.proxy.async.shared::cta
   asm volatile(PTXGEN_SPLICE("fence.proxy.async%0;", 0, Space) : : PTXGEN_TEXT(Space) : "memory");
 #else
   return detail::fence_proxy_async_written_out_2(space_t<Space>{});
@@ -203,6 +208,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.tensormap::generic.release.cta, fence.proxy.tensormap::generic.release.cluster,
+  // fence.proxy.tensormap::generic.release.gpu, fence.proxy.tensormap::generic.release.sys
   asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.release%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
 #else
   return detail::fence_proxy_tensormap_generic_written_out_1(sem_t<Sem>{}, scope_t<Scope>{});
@@ -224,6 +231,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, con
   static_assert(SizeImm == 128, "fence: size must be 128");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.tensormap::generic.acquire.cta, fence.proxy.tensormap::generic.acquire.cluster,
+  // fence.proxy.tensormap::generic.acquire.gpu, fence.proxy.tensormap::generic.acquire.sys
   asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.acquire%2 [%0], %1;", 2, Scope)
     :
     : "l"(addr), "n"(SizeImm), PTXGEN_TEXT(Scope)

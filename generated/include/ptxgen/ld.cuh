@@ -260,6 +260,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
+    // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3%4%5%6%7.b8 d_, [%1];\n\t"
@@ -273,6 +275,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
+    // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -282,6 +286,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d;
+    // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
+    // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b32 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -291,6 +297,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint64_t d;
+    // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
+    // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b64 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -300,6 +308,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
+    // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
+    // ld.relaxed.sys.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4%5%6%7%8.b128 d_, [%2];\n\t"
@@ -312,6 +323,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
+    // Such as ld.shared.b8, ld.volatile.shared.b8, ld.acquire.cta.shared.b8, ld.acquire.cluster.shared.b8,
+    // ld.acquire.gpu.shared.b8, ld.acquire.sys.shared.b8, ld.relaxed.cta.shared.b8, ld.relaxed.cluster.shared.b8,
+    // ld.relaxed.gpu.shared.b8, ld.relaxed.sys.shared.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3.shared%4.b8 d_, [%1];\n\t"
@@ -323,6 +337,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
+    // Such as ld.shared.b16, ld.volatile.shared.b16, ld.acquire.cta.shared.b16, ld.acquire.cluster.shared.b16,
+    // ld.acquire.gpu.shared.b16, ld.acquire.sys.shared.b16, ld.relaxed.cta.shared.b16, ld.relaxed.cluster.shared.b16,
+    // ld.relaxed.gpu.shared.b16, ld.relaxed.sys.shared.b16
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -330,6 +347,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d;
+    // Such as ld.shared.b32, ld.volatile.shared.b32, ld.acquire.cta.shared.b32, ld.acquire.cluster.shared.b32,
+    // ld.acquire.gpu.shared.b32, ld.acquire.sys.shared.b32, ld.relaxed.cta.shared.b32, ld.relaxed.cluster.shared.b32,
+    // ld.relaxed.gpu.shared.b32, ld.relaxed.sys.shared.b32
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -337,6 +357,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint64_t d;
+    // Such as ld.shared.b64, ld.volatile.shared.b64, ld.acquire.cta.shared.b64, ld.acquire.cluster.shared.b64,
+    // ld.acquire.gpu.shared.b64, ld.acquire.sys.shared.b64, ld.relaxed.cta.shared.b64, ld.relaxed.cluster.shared.b64,
+    // ld.relaxed.gpu.shared.b64, ld.relaxed.sys.shared.b64
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -344,6 +367,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.shared.b128, ld.volatile.shared.b128, ld.acquire.cta.shared.b128, ld.acquire.cluster.shared.b128,
+    // ld.acquire.gpu.shared.b128, ld.acquire.sys.shared.b128, ld.relaxed.cta.shared.b128,
+    // ld.relaxed.cluster.shared.b128, ld.relaxed.gpu.shared.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4.shared%5.b128 d_, [%2];\n\t"
@@ -355,6 +381,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
+    // Such as ld.shared::cluster.b8, ld.volatile.shared::cluster.b8, ld.acquire.cta.shared::cluster.b8,
+    // ld.acquire.cluster.shared::cluster.b8, ld.acquire.gpu.shared::cluster.b8, ld.acquire.sys.shared::cluster.b8,
+    // ld.relaxed.cta.shared::cluster.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3.shared::cluster%4.b8 d_, [%1];\n\t"
@@ -366,6 +395,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
+    // Such as ld.shared::cluster.b16, ld.volatile.shared::cluster.b16, ld.acquire.cta.shared::cluster.b16,
+    // ld.acquire.cluster.shared::cluster.b16, ld.acquire.gpu.shared::cluster.b16, ld.acquire.sys.shared::cluster.b16,
+    // ld.relaxed.cta.shared::cluster.b16
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -373,6 +405,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint32_t d;
+    // Such as ld.shared::cluster.b32, ld.volatile.shared::cluster.b32, ld.acquire.cta.shared::cluster.b32,
+    // ld.acquire.cluster.shared::cluster.b32, ld.acquire.gpu.shared::cluster.b32, ld.acquire.sys.shared::cluster.b32,
+    // ld.relaxed.cta.shared::cluster.b32
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -380,6 +415,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint64_t d;
+    // Such as ld.shared::cluster.b64, ld.volatile.shared::cluster.b64, ld.acquire.cta.shared::cluster.b64,
+    // ld.acquire.cluster.shared::cluster.b64, ld.acquire.gpu.shared::cluster.b64, ld.acquire.sys.shared::cluster.b64,
+    // ld.relaxed.cta.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -387,6 +425,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.shared::cluster.b128, ld.volatile.shared::cluster.b128, ld.acquire.cta.shared::cluster.b128,
+    // ld.acquire.cluster.shared::cluster.b128, ld.acquire.gpu.shared::cluster.b128,
+    // ld.acquire.sys.shared::cluster.b128, ld.relaxed.cta.shared::cluster.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4.shared::cluster%5.b128 d_, [%2];\n\t"
@@ -399,6 +440,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 4> d;
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -408,6 +452,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint16_t d;
+    // Such as ld.local.b8, ld.volatile.local.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2.local%3.b8 d_, [%1];\n\t"
@@ -419,6 +464,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint16_t d;
+    // Such as ld.local.b16, ld.volatile.local.b16
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b16 %0, [%1];", 2, Sem, CopHint)
       : "=h"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -426,6 +472,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint32_t d;
+    // Such as ld.local.b32, ld.volatile.local.b32
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b32 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -433,6 +480,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint64_t d;
+    // Such as ld.local.b64, ld.volatile.local.b64
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b64 %0, [%1];", 2, Sem, CopHint)
       : "=l"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -440,6 +488,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.local.b128, ld.volatile.local.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3.local%4.b128 d_, [%2];\n\t"
@@ -451,6 +500,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint16_t d;
+    // Such as ld.const.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.const%2.b8 d_, [%1];\n\t"
@@ -462,6 +512,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint16_t d;
+    // Such as ld.const.b16
     asm volatile(PTXGEN_SPLICE("ld.const%2.b16 %0, [%1];", 2, CopHint)
       : "=h"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -469,6 +520,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint32_t d;
+    // Such as ld.const.b32
     asm volatile(PTXGEN_SPLICE("ld.const%2.b32 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -476,6 +528,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint64_t d;
+    // Such as ld.const.b64
     asm volatile(PTXGEN_SPLICE("ld.const%2.b64 %0, [%1];", 2, CopHint)
       : "=l"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -483,6 +536,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.const.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.const%3.b128 d_, [%2];\n\t"
@@ -494,6 +548,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint16_t d;
+    // Such as ld.param.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.param%2.b8 d_, [%1];\n\t"
@@ -505,6 +560,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint16_t d;
+    // Such as ld.param.b16
     asm volatile(PTXGEN_SPLICE("ld.param%2.b16 %0, [%1];", 2, CopHint)
       : "=h"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -512,6 +568,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint32_t d;
+    // Such as ld.param.b32
     asm volatile(PTXGEN_SPLICE("ld.param%2.b32 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -519,6 +576,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint64_t d;
+    // Such as ld.param.b64
     asm volatile(PTXGEN_SPLICE("ld.param%2.b64 %0, [%1];", 2, CopHint)
       : "=l"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -526,6 +584,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.param.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.param%3.b128 d_, [%2];\n\t"
@@ -667,6 +726,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
+    // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8, ld.relaxed.gpu.v2.b8,
+    // ld.relaxed.sys.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4%5%6%7%8.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -681,6 +743,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
+    // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
+    // ld.relaxed.gpu.v2.b16, ld.relaxed.sys.v2.b16
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
@@ -691,6 +756,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d_reg[2];
+    // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
+    // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
+    // ld.relaxed.gpu.v2.b32, ld.relaxed.sys.v2.b32
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -701,6 +769,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint64_t d_reg[2];
+    // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
+    // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
+    // ld.relaxed.gpu.v2.b64, ld.relaxed.sys.v2.b64
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
@@ -711,6 +782,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
+    // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8, ld.relaxed.gpu.v4.b8,
+    // ld.relaxed.sys.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6%7%8%9%10.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -727,6 +801,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
+    // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
+    // ld.relaxed.gpu.v4.b16, ld.relaxed.sys.v4.b16
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -737,6 +814,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d_reg[4];
+    // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
+    // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
+    // ld.relaxed.gpu.v4.b32, ld.relaxed.sys.v4.b32
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -747,6 +827,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     uint16_t d_reg[2];
+    // Such as ld.shared.v2.b8, ld.volatile.shared.v2.b8, ld.acquire.cta.shared.v2.b8, ld.acquire.cluster.shared.v2.b8,
+    // ld.acquire.gpu.shared.v2.b8, ld.acquire.sys.shared.v2.b8, ld.relaxed.cta.shared.v2.b8,
+    // ld.relaxed.cluster.shared.v2.b8, ld.relaxed.gpu.shared.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4.shared%5.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -760,6 +843,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     uint16_t d_reg[2];
+    // Such as ld.shared.v2.b16, ld.volatile.shared.v2.b16, ld.acquire.cta.shared.v2.b16,
+    // ld.acquire.cluster.shared.v2.b16, ld.acquire.gpu.shared.v2.b16, ld.acquire.sys.shared.v2.b16,
+    // ld.relaxed.cta.shared.v2.b16, ld.relaxed.cluster.shared.v2.b16, ld.relaxed.gpu.shared.v2.b16
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -768,6 +854,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     uint32_t d_reg[2];
+    // Such as ld.shared.v2.b32, ld.volatile.shared.v2.b32, ld.acquire.cta.shared.v2.b32,
+    // ld.acquire.cluster.shared.v2.b32, ld.acquire.gpu.shared.v2.b32, ld.acquire.sys.shared.v2.b32,
+    // ld.relaxed.cta.shared.v2.b32, ld.relaxed.cluster.shared.v2.b32, ld.relaxed.gpu.shared.v2.b32
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -776,6 +865,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     uint64_t d_reg[2];
+    // Such as ld.shared.v2.b64, ld.volatile.shared.v2.b64, ld.acquire.cta.shared.v2.b64,
+    // ld.acquire.cluster.shared.v2.b64, ld.acquire.gpu.shared.v2.b64, ld.acquire.sys.shared.v2.b64,
+    // ld.relaxed.cta.shared.v2.b64, ld.relaxed.cluster.shared.v2.b64, ld.relaxed.gpu.shared.v2.b64
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -784,6 +876,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     uint16_t d_reg[4];
+    // Such as ld.shared.v4.b8, ld.volatile.shared.v4.b8, ld.acquire.cta.shared.v4.b8, ld.acquire.cluster.shared.v4.b8,
+    // ld.acquire.gpu.shared.v4.b8, ld.acquire.sys.shared.v4.b8, ld.relaxed.cta.shared.v4.b8,
+    // ld.relaxed.cluster.shared.v4.b8, ld.relaxed.gpu.shared.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6.shared%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -799,6 +894,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     uint16_t d_reg[4];
+    // Such as ld.shared.v4.b16, ld.volatile.shared.v4.b16, ld.acquire.cta.shared.v4.b16,
+    // ld.acquire.cluster.shared.v4.b16, ld.acquire.gpu.shared.v4.b16, ld.acquire.sys.shared.v4.b16,
+    // ld.relaxed.cta.shared.v4.b16, ld.relaxed.cluster.shared.v4.b16, ld.relaxed.gpu.shared.v4.b16
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -807,6 +905,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     uint32_t d_reg[4];
+    // Such as ld.shared.v4.b32, ld.volatile.shared.v4.b32, ld.acquire.cta.shared.v4.b32,
+    // ld.acquire.cluster.shared.v4.b32, ld.acquire.gpu.shared.v4.b32, ld.acquire.sys.shared.v4.b32,
+    // ld.relaxed.cta.shared.v4.b32, ld.relaxed.cluster.shared.v4.b32, ld.relaxed.gpu.shared.v4.b32
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -815,6 +916,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[2];
+    // Such as ld.shared::cluster.v2.b8, ld.volatile.shared::cluster.v2.b8, ld.acquire.cta.shared::cluster.v2.b8,
+    // ld.acquire.cluster.shared::cluster.v2.b8, ld.acquire.gpu.shared::cluster.v2.b8,
+    // ld.acquire.sys.shared::cluster.v2.b8, ld.relaxed.cta.shared::cluster.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4.shared::cluster%5.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -828,6 +932,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[2];
+    // Such as ld.shared::cluster.v2.b16, ld.volatile.shared::cluster.v2.b16, ld.acquire.cta.shared::cluster.v2.b16,
+    // ld.acquire.cluster.shared::cluster.v2.b16, ld.acquire.gpu.shared::cluster.v2.b16,
+    // ld.acquire.sys.shared::cluster.v2.b16, ld.relaxed.cta.shared::cluster.v2.b16
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -836,6 +943,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     uint32_t d_reg[2];
+    // Such as ld.shared::cluster.v2.b32, ld.volatile.shared::cluster.v2.b32, ld.acquire.cta.shared::cluster.v2.b32,
+    // ld.acquire.cluster.shared::cluster.v2.b32, ld.acquire.gpu.shared::cluster.v2.b32,
+    // ld.acquire.sys.shared::cluster.v2.b32, ld.relaxed.cta.shared::cluster.v2.b32
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -844,6 +954,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     uint64_t d_reg[2];
+    // Such as ld.shared::cluster.v2.b64, ld.volatile.shared::cluster.v2.b64, ld.acquire.cta.shared::cluster.v2.b64,
+    // ld.acquire.cluster.shared::cluster.v2.b64, ld.acquire.gpu.shared::cluster.v2.b64,
+    // ld.acquire.sys.shared::cluster.v2.b64, ld.relaxed.cta.shared::cluster.v2.b64
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -852,6 +965,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[4];
+    // Such as ld.shared::cluster.v4.b8, ld.volatile.shared::cluster.v4.b8, ld.acquire.cta.shared::cluster.v4.b8,
+    // ld.acquire.cluster.shared::cluster.v4.b8, ld.acquire.gpu.shared::cluster.v4.b8,
+    // ld.acquire.sys.shared::cluster.v4.b8, ld.relaxed.cta.shared::cluster.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6.shared::cluster%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -867,6 +983,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[4];
+    // Such as ld.shared::cluster.v4.b16, ld.volatile.shared::cluster.v4.b16, ld.acquire.cta.shared::cluster.v4.b16,
+    // ld.acquire.cluster.shared::cluster.v4.b16, ld.acquire.gpu.shared::cluster.v4.b16,
+    // ld.acquire.sys.shared::cluster.v4.b16, ld.relaxed.cta.shared::cluster.v4.b16
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -875,6 +994,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     uint32_t d_reg[4];
+    // Such as ld.shared::cluster.v4.b32, ld.volatile.shared::cluster.v4.b32, ld.acquire.cta.shared::cluster.v4.b32,
+    // ld.acquire.cluster.shared::cluster.v4.b32, ld.acquire.gpu.shared::cluster.v4.b32,
+    // ld.acquire.sys.shared::cluster.v4.b32, ld.relaxed.cta.shared::cluster.v4.b32
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -883,6 +1005,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d_reg[4];
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -893,6 +1018,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d_reg[8];
+    // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
+    // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
+    // ld.relaxed.gpu.v8.b32, ld.relaxed.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -904,6 +1032,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     uint16_t d_reg[2];
+    // Such as ld.local.v2.b8, ld.volatile.local.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3.local%4.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -917,6 +1046,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     uint16_t d_reg[2];
+    // Such as ld.local.v2.b16, ld.volatile.local.v2.b16
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -925,6 +1055,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     uint32_t d_reg[2];
+    // Such as ld.local.v2.b32, ld.volatile.local.v2.b32
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -933,6 +1064,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     uint64_t d_reg[2];
+    // Such as ld.local.v2.b64, ld.volatile.local.v2.b64
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -941,6 +1073,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     uint16_t d_reg[4];
+    // Such as ld.local.v4.b8, ld.volatile.local.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5.local%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -956,6 +1089,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     uint16_t d_reg[4];
+    // Such as ld.local.v4.b16, ld.volatile.local.v4.b16
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -964,6 +1098,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     uint32_t d_reg[4];
+    // Such as ld.local.v4.b32, ld.volatile.local.v4.b32
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -972,6 +1107,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     uint16_t d_reg[2];
+    // Such as ld.const.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.const%3.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -985,6 +1121,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     uint16_t d_reg[2];
+    // Such as ld.const.v2.b16
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -993,6 +1130,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     uint32_t d_reg[2];
+    // Such as ld.const.v2.b32
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -1001,6 +1139,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     uint64_t d_reg[2];
+    // Such as ld.const.v2.b64
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -1009,6 +1148,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     uint16_t d_reg[4];
+    // Such as ld.const.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.const%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -1024,6 +1164,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     uint16_t d_reg[4];
+    // Such as ld.const.v4.b16
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -1032,6 +1173,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     uint32_t d_reg[4];
+    // Such as ld.const.v4.b32
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -1040,6 +1182,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     uint16_t d_reg[2];
+    // Such as ld.param.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.param%3.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -1053,6 +1196,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     uint16_t d_reg[2];
+    // Such as ld.param.v2.b16
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -1061,6 +1205,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     uint32_t d_reg[2];
+    // Such as ld.param.v2.b32
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -1069,6 +1214,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     uint64_t d_reg[2];
+    // Such as ld.param.v2.b64
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -1077,6 +1223,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     uint16_t d_reg[4];
+    // Such as ld.param.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.param%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -1092,6 +1239,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     uint16_t d_reg[4];
+    // Such as ld.param.v4.b16
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -1100,6 +1248,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     uint32_t d_reg[4];
+    // Such as ld.param.v4.b32
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -1226,6 +1375,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
+    // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
+    // ld.relaxed.cta.L2::cache_hint.b8, ld.relaxed.cluster.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%3%4%5%6%7.L2::cache_hint%8.b8 d_, [%1], %2;\n\t"
@@ -1238,6 +1390,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
+    // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
+    // ld.relaxed.cta.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b16 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d)
@@ -1247,6 +1402,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
+    // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
+    // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
+    // ld.relaxed.cta.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b32 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d)
@@ -1256,6 +1414,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
+    // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
+    // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
+    // ld.relaxed.cta.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b64 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=l"(d)
@@ -1265,6 +1426,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
+    // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
+    // ld.relaxed.cta.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%4%5%6%7%8.L2::cache_hint%9.b128 d_, [%2], %3;\n\t"
@@ -1277,6 +1441,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1380,6 +1547,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
+    // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
+    // ld.acquire.sys.L2::cache_hint.v2.b8, ld.relaxed.cta.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%4%5%6%7%8.L2::cache_hint%9.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
@@ -1393,6 +1563,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
+    // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
+    // ld.acquire.sys.L2::cache_hint.v2.b16, ld.relaxed.cta.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
@@ -1402,6 +1575,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint32_t d_reg[2];
+    // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
+    // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
+    // ld.acquire.sys.L2::cache_hint.v2.b32, ld.relaxed.cta.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1411,6 +1587,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint64_t d_reg[2];
+    // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
+    // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
+    // ld.acquire.sys.L2::cache_hint.v2.b64, ld.relaxed.cta.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
@@ -1420,6 +1599,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
+    // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
+    // ld.acquire.sys.L2::cache_hint.v4.b8, ld.relaxed.cta.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%6%7%8%9%10.L2::cache_hint%11.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
@@ -1435,6 +1617,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
+    // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
+    // ld.acquire.sys.L2::cache_hint.v4.b16, ld.relaxed.cta.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1444,6 +1629,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint32_t d_reg[4];
+    // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
+    // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
+    // ld.acquire.sys.L2::cache_hint.v4.b32, ld.relaxed.cta.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1453,6 +1641,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -1462,6 +1653,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
+    // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
+    // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
+    // ld.acquire.sys.L2::cache_hint.v8.b32, ld.relaxed.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1946,6 +2140,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
+    // ld.acquire.sys.s8, ld.relaxed.cta.s8, ld.relaxed.cluster.s8, ld.relaxed.gpu.s8, ld.relaxed.sys.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3%4%5%6%7.s8 widened, [%1];\n\t"
@@ -1958,6 +2154,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
+    // ld.acquire.sys.s8, ld.relaxed.cta.s8, ld.relaxed.cluster.s8, ld.relaxed.gpu.s8, ld.relaxed.sys.s8
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -1968,6 +2166,9 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
+    // ld.acquire.gpu.shared.s8, ld.acquire.sys.shared.s8, ld.relaxed.cta.shared.s8, ld.relaxed.cluster.shared.s8,
+    // ld.relaxed.gpu.shared.s8, ld.relaxed.sys.shared.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared%4.s8 widened, [%1];\n\t"
@@ -1979,6 +2180,9 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
+    // ld.acquire.gpu.shared.s8, ld.acquire.sys.shared.s8, ld.relaxed.cta.shared.s8, ld.relaxed.cluster.shared.s8,
+    // ld.relaxed.gpu.shared.s8, ld.relaxed.sys.shared.s8
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -1988,6 +2192,9 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
+    // ld.acquire.cluster.shared::cluster.s8, ld.acquire.gpu.shared::cluster.s8, ld.acquire.sys.shared::cluster.s8,
+    // ld.relaxed.cta.shared::cluster.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared::cluster%4.s8 widened, [%1];\n\t"
@@ -1999,6 +2206,9 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
+    // ld.acquire.cluster.shared::cluster.s8, ld.acquire.gpu.shared::cluster.s8, ld.acquire.sys.shared::cluster.s8,
+    // ld.relaxed.cta.shared::cluster.s8
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -2008,6 +2218,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.local.s8, ld.volatile.local.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2.local%3.s8 widened, [%1];\n\t"
@@ -2019,6 +2230,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.local.s8, ld.volatile.local.s8
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -2028,6 +2240,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.const.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.const%2.s8 widened, [%1];\n\t"
@@ -2039,6 +2252,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.const.s8
     asm volatile(PTXGEN_SPLICE("ld.const%2.s8 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -2048,6 +2262,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.param.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.param%2.s8 widened, [%1];\n\t"
@@ -2059,6 +2274,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.param.s8
     asm volatile(PTXGEN_SPLICE("ld.param%2.s8 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -2174,6 +2390,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
+    // ld.acquire.sys.s16, ld.relaxed.cta.s16, ld.relaxed.cluster.s16, ld.relaxed.gpu.s16, ld.relaxed.sys.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3%4%5%6%7.s16 widened, [%1];\n\t"
@@ -2186,6 +2404,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
+    // ld.acquire.sys.s16, ld.relaxed.cta.s16, ld.relaxed.cluster.s16, ld.relaxed.gpu.s16, ld.relaxed.sys.s16
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -2196,6 +2416,9 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
+    // ld.acquire.gpu.shared.s16, ld.acquire.sys.shared.s16, ld.relaxed.cta.shared.s16, ld.relaxed.cluster.shared.s16,
+    // ld.relaxed.gpu.shared.s16, ld.relaxed.sys.shared.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared%4.s16 widened, [%1];\n\t"
@@ -2207,6 +2430,9 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
+    // ld.acquire.gpu.shared.s16, ld.acquire.sys.shared.s16, ld.relaxed.cta.shared.s16, ld.relaxed.cluster.shared.s16,
+    // ld.relaxed.gpu.shared.s16, ld.relaxed.sys.shared.s16
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -2216,6 +2442,9 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
+    // ld.acquire.cluster.shared::cluster.s16, ld.acquire.gpu.shared::cluster.s16, ld.acquire.sys.shared::cluster.s16,
+    // ld.relaxed.cta.shared::cluster.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared::cluster%4.s16 widened, [%1];\n\t"
@@ -2227,6 +2456,9 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
+    // ld.acquire.cluster.shared::cluster.s16, ld.acquire.gpu.shared::cluster.s16, ld.acquire.sys.shared::cluster.s16,
+    // ld.relaxed.cta.shared::cluster.s16
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -2236,6 +2468,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.local.s16, ld.volatile.local.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2.local%3.s16 widened, [%1];\n\t"
@@ -2247,6 +2480,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.local.s16, ld.volatile.local.s16
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -2256,6 +2490,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.const.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.const%2.s16 widened, [%1];\n\t"
@@ -2267,6 +2502,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.const.s16
     asm volatile(PTXGEN_SPLICE("ld.const%2.s16 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
@@ -2276,6 +2512,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
+    // Such as ld.param.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.param%2.s16 widened, [%1];\n\t"
@@ -2287,6 +2524,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
+    // Such as ld.param.s16
     asm volatile(PTXGEN_SPLICE("ld.param%2.s16 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
@@ -2360,6 +2598,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
@@ -2372,6 +2611,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -2412,6 +2652,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
@@ -2424,6 +2665,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -2465,6 +2707,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.acquire.cta.L2::cache_hint.s8, ld.acquire.cluster.L2::cache_hint.s8, ld.acquire.gpu.L2::cache_hint.s8,
+  // ld.acquire.sys.L2::cache_hint.s8, ld.relaxed.cta.L2::cache_hint.s8, ld.relaxed.cluster.L2::cache_hint.s8,
+  // ld.relaxed.gpu.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
@@ -2477,6 +2722,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.acquire.cta.L2::cache_hint.s8, ld.acquire.cluster.L2::cache_hint.s8, ld.acquire.gpu.L2::cache_hint.s8,
+  // ld.acquire.sys.L2::cache_hint.s8, ld.relaxed.cta.L2::cache_hint.s8, ld.relaxed.cluster.L2::cache_hint.s8,
+  // ld.relaxed.gpu.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
@@ -2519,6 +2767,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.acquire.cta.global.L2::cache_hint.s8, ld.acquire.cluster.global.L2::cache_hint.s8,
+  // ld.acquire.gpu.global.L2::cache_hint.s8, ld.acquire.sys.global.L2::cache_hint.s8,
+  // ld.relaxed.cta.global.L2::cache_hint.s8, ld.relaxed.cluster.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.global%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
@@ -2531,6 +2782,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.acquire.cta.global.L2::cache_hint.s8, ld.acquire.cluster.global.L2::cache_hint.s8,
+  // ld.acquire.gpu.global.L2::cache_hint.s8, ld.acquire.sys.global.L2::cache_hint.s8,
+  // ld.relaxed.cta.global.L2::cache_hint.s8, ld.relaxed.cluster.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
       PrefetchSizeHint)
     : "=r"(d)
@@ -2572,6 +2826,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
@@ -2584,6 +2839,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -2624,6 +2880,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
@@ -2636,6 +2893,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -2677,6 +2935,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.acquire.cta.L2::cache_hint.s16, ld.acquire.cluster.L2::cache_hint.s16,
+  // ld.acquire.gpu.L2::cache_hint.s16, ld.acquire.sys.L2::cache_hint.s16, ld.relaxed.cta.L2::cache_hint.s16,
+  // ld.relaxed.cluster.L2::cache_hint.s16, ld.relaxed.gpu.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
@@ -2689,6 +2950,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.acquire.cta.L2::cache_hint.s16, ld.acquire.cluster.L2::cache_hint.s16,
+  // ld.acquire.gpu.L2::cache_hint.s16, ld.acquire.sys.L2::cache_hint.s16, ld.relaxed.cta.L2::cache_hint.s16,
+  // ld.relaxed.cluster.L2::cache_hint.s16, ld.relaxed.gpu.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
@@ -2731,6 +2995,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, space_t<S
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.acquire.cta.global.L2::cache_hint.s16, ld.acquire.cluster.global.L2::cache_hint.s16,
+  // ld.acquire.gpu.global.L2::cache_hint.s16, ld.acquire.sys.global.L2::cache_hint.s16,
+  // ld.relaxed.cta.global.L2::cache_hint.s16, ld.relaxed.cluster.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.global%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
@@ -2743,6 +3010,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, space_t<S
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.acquire.cta.global.L2::cache_hint.s16, ld.acquire.cluster.global.L2::cache_hint.s16,
+  // ld.acquire.gpu.global.L2::cache_hint.s16, ld.acquire.sys.global.L2::cache_hint.s16,
+  // ld.relaxed.cta.global.L2::cache_hint.s16, ld.relaxed.cluster.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
       PrefetchSizeHint)
     : "=r"(d)
@@ -2779,6 +3049,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
+    // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
+    // ld.mmio.relaxed.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.mmio%2.sys%3.b8 d_, [%1];\n\t"
@@ -2790,6 +3062,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
+    // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
+    // ld.mmio.relaxed.sys.global.b16
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b16 %0, [%1];", 2, Sem, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
@@ -2797,6 +3071,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
+    // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
+    // ld.mmio.relaxed.sys.global.b32
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b32 %0, [%1];", 2, Sem, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
@@ -2804,6 +3080,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
+    // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
+    // ld.mmio.relaxed.sys.global.b64
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b64 %0, [%1];", 2, Sem, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
@@ -2811,6 +3089,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
+    // ld.mmio.relaxed.sys.global.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.mmio%3.sys%4.b128 d_, [%2];\n\t"

@@ -167,6 +167,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.global.nc.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global%2.nc%3%4.b8 d_, [%1];\n\t"
@@ -178,6 +179,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.global.nc.b16
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -185,6 +187,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
+    // Such as ld.global.nc.b32
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -192,6 +195,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
+    // Such as ld.global.nc.b64
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -199,6 +203,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.global.nc.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global%3.nc%4%5.b128 d_, [%2];\n\t"
@@ -210,6 +215,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -276,6 +282,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.global.nc.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.global%3.nc%4%5.v2.b8 {d_0, d_1}, [%2];\n\t"
@@ -288,6 +295,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.global.nc.v2.b16
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -295,6 +303,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint32_t d_reg[2];
+    // Such as ld.global.nc.v2.b32
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -302,6 +311,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint64_t d_reg[2];
+    // Such as ld.global.nc.v2.b64
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -309,6 +319,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.global.nc.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.global%5.nc%6%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -323,6 +334,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.global.nc.v4.b16
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -331,6 +343,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint32_t d_reg[4];
+    // Such as ld.global.nc.v4.b32
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -339,6 +352,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -348,6 +362,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
+    // Such as ld.global.nc.v8.b32
     asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -414,6 +429,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.global.nc.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global%3.nc%4.L2::cache_hint%5.b8 d_, [%1], %2;\n\t"
@@ -426,6 +442,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
+    // Such as ld.global.nc.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d)
@@ -435,6 +452,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
+    // Such as ld.global.nc.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d)
@@ -444,6 +462,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
+    // Such as ld.global.nc.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=l"(d)
@@ -453,6 +472,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.global.nc.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global%4.nc%5.L2::cache_hint%6.b128 d_, [%2], %3;\n\t"
@@ -465,6 +485,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -527,6 +548,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.global.nc.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.global%4.nc%5.L2::cache_hint%6.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
@@ -540,6 +562,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
+    // Such as ld.global.nc.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
@@ -549,6 +572,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint32_t d_reg[2];
+    // Such as ld.global.nc.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -558,6 +582,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint64_t d_reg[2];
+    // Such as ld.global.nc.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
@@ -567,6 +592,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.global.nc.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.global%6.nc%7.L2::cache_hint%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
@@ -582,6 +608,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
+    // Such as ld.global.nc.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -591,6 +618,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint32_t d_reg[4];
+    // Such as ld.global.nc.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -600,6 +628,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -609,6 +638,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
+    // Such as ld.global.nc.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -752,7 +782,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(space_
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -781,7 +812,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint_L2_256B>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -857,7 +889,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(space_t
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -884,7 +917,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint_L2_256B>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -960,7 +994,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(space_
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -989,7 +1024,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B>(space_t<Space>{},
+      addr, policy);
 #else
   return detail::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
 #endif
@@ -1027,6 +1063,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.nc.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%2.nc%3%4.s8 widened, [%1];\n\t"
@@ -1038,6 +1075,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.nc.s8
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1081,6 +1119,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.nc.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%2.nc%3%4.s16 widened, [%1];\n\t"
@@ -1092,6 +1131,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.nc.s16
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1131,6 +1171,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.nc.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3.nc%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
@@ -1143,6 +1184,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.nc.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -1183,6 +1225,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   uint32_t d;
+  // Such as ld.global.nc.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3.nc%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
@@ -1195,6 +1238,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
+  // Such as ld.global.nc.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint,
       PrefetchSizeHint)
     : "=r"(d)

@@ -209,6 +209,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive.relaxed.cta.shared::cta.b64, mbarrier.arrive.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive.release.cta.shared::cta.b64, mbarrier.arrive.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -216,6 +218,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive.relaxed.cta.b64, mbarrier.arrive.relaxed.cluster.b64, mbarrier.arrive.release.cta.b64,
+    // mbarrier.arrive.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -251,6 +255,8 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.b64, mbarrier.arrive.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.b64, mbarrier.arrive.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -287,6 +293,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive.relaxed.cta.shared::cta.b64, mbarrier.arrive.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive.release.cta.shared::cta.b64, mbarrier.arrive.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -294,6 +302,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive.relaxed.cta.b64, mbarrier.arrive.relaxed.cluster.b64, mbarrier.arrive.release.cta.b64,
+    // mbarrier.arrive.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -330,6 +340,8 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.b64, mbarrier.arrive.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.b64, mbarrier.arrive.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -445,6 +457,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, spa
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cta.b64, mbarrier.arrive.expect_tx.release.cta.shared::cta.b64,
+    // mbarrier.arrive.expect_tx.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -452,6 +467,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, spa
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive.expect_tx.relaxed.cta.b64, mbarrier.arrive.expect_tx.relaxed.cluster.b64,
+    // mbarrier.arrive.expect_tx.release.cta.b64, mbarrier.arrive.expect_tx.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -490,6 +507,10 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_c
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
       true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.release.cta.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)

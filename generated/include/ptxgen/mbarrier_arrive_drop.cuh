@@ -209,6 +209,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.relaxed.cta.shared::cta.b64, mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.release.cta.shared::cta.b64, mbarrier.arrive_drop.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -216,6 +218,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.relaxed.cta.b64, mbarrier.arrive_drop.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.release.cta.b64, mbarrier.arrive_drop.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -252,6 +256,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64, mbarrier.arrive_drop.release.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -288,6 +295,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.relaxed.cta.shared::cta.b64, mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.release.cta.shared::cta.b64, mbarrier.arrive_drop.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -295,6 +304,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.relaxed.cta.b64, mbarrier.arrive_drop.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.release.cta.b64, mbarrier.arrive_drop.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -332,6 +343,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64, mbarrier.arrive_drop.release.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -449,6 +463,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cta.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -456,6 +474,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
+    // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.b64, mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cta.b64, mbarrier.arrive_drop.expect_tx.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -496,6 +516,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive_drop.expect_tx.release.cta.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)

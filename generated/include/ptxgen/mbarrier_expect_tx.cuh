@@ -54,16 +54,21 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
+    // Such as mbarrier.expect_tx.shared::cta.b64, mbarrier.expect_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.expect_tx.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as mbarrier.expect_tx.shared::cluster.b64, mbarrier.expect_tx.relaxed.cta.shared::cluster.b64,
+    // mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
+    // Such as mbarrier.expect_tx.b64, mbarrier.expect_tx.relaxed.cta.b64, mbarrier.expect_tx.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)

@@ -101,6 +101,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.test_wait.acquire.cta.shared::cta.b64, mbarrier.test_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.relaxed.cta.shared::cta.b64, mbarrier.test_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -170,6 +172,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.test_wait.acquire.cta.b64, mbarrier.test_wait.acquire.cluster.b64,
+  // mbarrier.test_wait.relaxed.cta.b64, mbarrier.test_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait%3%4.b64 done_, [%1], %2;\n\t"
@@ -210,6 +214,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -253,6 +260,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -302,6 +312,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.b64, mbarrier.test_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -346,6 +359,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.b64, mbarrier.test_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -395,6 +411,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -439,6 +458,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -489,6 +511,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -533,6 +558,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -602,6 +630,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
@@ -613,6 +644,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.test_wait.parity.b64, mbarrier.test_wait.parity.acquire.cta.b64,
+    // mbarrier.test_wait.parity.acquire.cluster.b64, mbarrier.test_wait.parity.relaxed.cta.b64,
+    // mbarrier.test_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
@@ -624,6 +658,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -635,6 +672,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.test_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.test_wait.parity.relaxed.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"

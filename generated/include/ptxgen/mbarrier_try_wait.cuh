@@ -138,6 +138,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -178,6 +180,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
@@ -273,6 +277,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.try_wait.acquire.cta.b64, mbarrier.try_wait.acquire.cluster.b64,
+  // mbarrier.try_wait.relaxed.cta.b64, mbarrier.try_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%3%4.b64 done_, [%1], %2;\n\t"
@@ -314,6 +320,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
+  // Such as mbarrier.try_wait.acquire.cta.b64, mbarrier.try_wait.acquire.cluster.b64,
+  // mbarrier.try_wait.relaxed.cta.b64, mbarrier.try_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%4%5.b64 done_, [%1], %2, %3;\n\t"
@@ -354,6 +362,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -396,6 +407,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -439,6 +453,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -491,6 +508,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -540,6 +560,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -583,6 +606,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -628,6 +654,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -681,6 +710,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -730,6 +762,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -773,6 +808,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -817,6 +855,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -871,6 +912,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -922,6 +966,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -965,6 +1013,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -1010,6 +1062,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -1063,6 +1119,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -1129,6 +1189,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
@@ -1140,6 +1203,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.b64, mbarrier.try_wait.parity.acquire.cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.b64, mbarrier.try_wait.parity.relaxed.cta.b64,
+    // mbarrier.try_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
@@ -1151,6 +1217,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -1162,6 +1231,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.shared::cta.b64, mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -1268,6 +1339,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
@@ -1279,6 +1353,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.b64, mbarrier.try_wait.parity.acquire.cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.b64, mbarrier.try_wait.parity.relaxed.cta.b64,
+    // mbarrier.try_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%4%5.b64 done_, [%1], %2, %3;\n\t"
@@ -1290,6 +1367,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
@@ -1301,6 +1381,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
+    // Such as mbarrier.try_wait.parity.shared::cta.b64, mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
@@ -1440,6 +1522,8 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
@@ -1480,6 +1564,8 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
@@ -1572,6 +1658,9 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
@@ -1612,6 +1701,9 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"

@@ -75,6 +75,9 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  // Such as multimem.cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.b128,
+  // multimem.cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.b128,
+  // multimem.cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.b128
   asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3,
       Scope)
     :
@@ -130,6 +133,9 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  // Such as multimem.cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.cp_mask.b128,
+  // multimem.cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.cp_mask.b128,
+  // multimem.cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], "
       "%2, %3;", 4, Scope)
     :

@@ -70,6 +70,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.dec.u32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.inc.u32
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -78,6 +81,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s32
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -86,6 +92,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u64,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.u64
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -94,6 +103,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f16,
+    // multimem.cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], "
         "[%1], %2;", 3, Sem, Scope)
       :
@@ -101,18 +113,27 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.bf16,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.bf16,
+    // multimem.cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], "
         "[%1], %2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f32,
+    // multimem.cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f32
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], "
         "%2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f64,
+    // multimem.cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f64
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], "
         "%2;", 3, Sem, Scope)
       :
@@ -120,6 +141,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s64,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s64,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.s64
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -128,6 +152,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f16,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.f16
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -136,6 +163,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.bf16,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.bf16,
+    // multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.bf16
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -144,6 +174,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b32,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b32
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -152,6 +185,9 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b64,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b64,
+    // multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b64
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
@@ -230,6 +266,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+  // Such as multimem.cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f32,
+  // multimem.cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f32
   asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 "
       "[%0], [%1], %2;", 3, Scope)
     :

@@ -81,6 +81,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as multimem.ld_reduce.global.add.u32, multimem.ld_reduce.global.max.u32, multimem.ld_reduce.global.min.u32,
+    // multimem.ld_reduce.weak.global.add.u32, multimem.ld_reduce.weak.global.max.u32,
+    // multimem.ld_reduce.weak.global.min.u32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -89,6 +92,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as multimem.ld_reduce.global.add.s32, multimem.ld_reduce.global.max.s32, multimem.ld_reduce.global.min.s32,
+    // multimem.ld_reduce.weak.global.add.s32, multimem.ld_reduce.weak.global.max.s32,
+    // multimem.ld_reduce.weak.global.min.s32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -96,6 +102,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     uint64_t d;
+    // Such as multimem.ld_reduce.global.add.u64, multimem.ld_reduce.weak.global.add.u64,
+    // multimem.ld_reduce.acquire.cta.global.add.u64, multimem.ld_reduce.acquire.cluster.global.add.u64,
+    // multimem.ld_reduce.acquire.gpu.global.add.u64
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.u64 %0, [%1];", 2, Sem, Scope)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -103,6 +112,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     float d;
+    // Such as multimem.ld_reduce.global.add.f32, multimem.ld_reduce.weak.global.add.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.f32, multimem.ld_reduce.acquire.cluster.global.add.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.f32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f32 %0, [%1];", 2, Sem, Scope)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -110,6 +122,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     double d;
+    // Such as multimem.ld_reduce.global.add.f64, multimem.ld_reduce.weak.global.add.f64,
+    // multimem.ld_reduce.acquire.cta.global.add.f64, multimem.ld_reduce.acquire.cluster.global.add.f64,
+    // multimem.ld_reduce.acquire.gpu.global.add.f64
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f64 %0, [%1];", 2, Sem, Scope)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -117,6 +132,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as multimem.ld_reduce.global.max.u64, multimem.ld_reduce.global.min.u64,
+    // multimem.ld_reduce.weak.global.max.u64, multimem.ld_reduce.weak.global.min.u64,
+    // multimem.ld_reduce.acquire.cta.global.max.u64, multimem.ld_reduce.acquire.cta.global.min.u64
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -124,6 +142,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
+    // Such as multimem.ld_reduce.global.max.s64, multimem.ld_reduce.global.min.s64,
+    // multimem.ld_reduce.weak.global.max.s64, multimem.ld_reduce.weak.global.min.s64,
+    // multimem.ld_reduce.acquire.cta.global.max.s64, multimem.ld_reduce.acquire.cta.global.min.s64
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -132,6 +153,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
+    // Such as multimem.ld_reduce.global.and.b32, multimem.ld_reduce.global.or.b32, multimem.ld_reduce.global.xor.b32,
+    // multimem.ld_reduce.weak.global.and.b32, multimem.ld_reduce.weak.global.or.b32,
+    // multimem.ld_reduce.weak.global.xor.b32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -140,6 +164,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint64_t d;
+    // Such as multimem.ld_reduce.global.and.b64, multimem.ld_reduce.global.or.b64, multimem.ld_reduce.global.xor.b64,
+    // multimem.ld_reduce.weak.global.and.b64, multimem.ld_reduce.weak.global.or.b64,
+    // multimem.ld_reduce.weak.global.xor.b64
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -194,11 +221,17 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
+    // Such as multimem.ld_reduce.global.add.v2.f32, multimem.ld_reduce.weak.global.add.v2.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.v2.f32, multimem.ld_reduce.acquire.cluster.global.add.v2.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.v2.f32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.v2.f32 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (DCount == 4) {
+    // Such as multimem.ld_reduce.global.add.v4.f32, multimem.ld_reduce.weak.global.add.v4.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.v4.f32, multimem.ld_reduce.acquire.cluster.global.add.v4.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.v4.f32
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.v4.f32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -255,6 +288,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.global.add.f16x2, multimem.ld_reduce.global.max.f16x2,
+  // multimem.ld_reduce.global.min.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.f16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -286,6 +321,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr ad
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.weak.global.add.f16x2, multimem.ld_reduce.weak.global.max.f16x2,
+  // multimem.ld_reduce.weak.global.min.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.f16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -320,6 +357,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.f16x2, multimem.ld_reduce.acquire.cta.global.max.f16x2,
+  // multimem.ld_reduce.acquire.cta.global.min.f16x2, multimem.ld_reduce.acquire.cluster.global.add.f16x2,
+  // multimem.ld_reduce.acquire.cluster.global.max.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.f16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -361,6 +401,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.f16x2, multimem.ld_reduce.global.max.v2.f16x2,
+    // multimem.ld_reduce.global.min.v2.f16x2, multimem.ld_reduce.weak.global.add.v2.f16x2,
+    // multimem.ld_reduce.weak.global.max.v2.f16x2, multimem.ld_reduce.weak.global.min.v2.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -368,6 +411,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.f16x2, multimem.ld_reduce.global.max.v4.f16x2,
+    // multimem.ld_reduce.global.min.v4.f16x2, multimem.ld_reduce.weak.global.add.v4.f16x2,
+    // multimem.ld_reduce.weak.global.max.v4.f16x2, multimem.ld_reduce.weak.global.min.v4.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -425,6 +471,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.global.add.bf16x2, multimem.ld_reduce.global.max.bf16x2,
+  // multimem.ld_reduce.global.min.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.bf16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -456,6 +504,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr a
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.weak.global.add.bf16x2, multimem.ld_reduce.weak.global.max.bf16x2,
+  // multimem.ld_reduce.weak.global.min.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.bf16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -490,6 +540,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.bf16x2, multimem.ld_reduce.acquire.cta.global.max.bf16x2,
+  // multimem.ld_reduce.acquire.cta.global.min.bf16x2, multimem.ld_reduce.acquire.cluster.global.add.bf16x2,
+  // multimem.ld_reduce.acquire.cluster.global.max.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.bf16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -531,6 +584,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.bf16x2, multimem.ld_reduce.global.max.v2.bf16x2,
+    // multimem.ld_reduce.global.min.v2.bf16x2, multimem.ld_reduce.weak.global.add.v2.bf16x2,
+    // multimem.ld_reduce.weak.global.max.v2.bf16x2, multimem.ld_reduce.weak.global.min.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -538,6 +594,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.bf16x2, multimem.ld_reduce.global.max.v4.bf16x2,
+    // multimem.ld_reduce.global.min.v4.bf16x2, multimem.ld_reduce.weak.global.add.v4.bf16x2,
+    // multimem.ld_reduce.weak.global.max.v4.bf16x2, multimem.ld_reduce.weak.global.min.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -596,6 +655,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.global.add.e5m2x4, multimem.ld_reduce.global.max.e5m2x4,
+  // multimem.ld_reduce.global.min.e5m2x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -624,6 +685,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr a
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.weak.global.add.e5m2x4, multimem.ld_reduce.weak.global.max.e5m2x4,
+  // multimem.ld_reduce.weak.global.min.e5m2x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -656,6 +719,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.e5m2x4, multimem.ld_reduce.acquire.cta.global.max.e5m2x4,
+  // multimem.ld_reduce.acquire.cta.global.min.e5m2x4, multimem.ld_reduce.acquire.cluster.global.add.e5m2x4,
+  // multimem.ld_reduce.acquire.cluster.global.max.e5m2x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -696,6 +762,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.e5m2x4, multimem.ld_reduce.global.max.v2.e5m2x4,
+    // multimem.ld_reduce.global.min.v2.e5m2x4, multimem.ld_reduce.weak.global.add.v2.e5m2x4,
+    // multimem.ld_reduce.weak.global.max.v2.e5m2x4, multimem.ld_reduce.weak.global.min.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -703,6 +772,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e5m2x4, multimem.ld_reduce.global.max.v4.e5m2x4,
+    // multimem.ld_reduce.global.min.v4.e5m2x4, multimem.ld_reduce.weak.global.add.v4.e5m2x4,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2x4, multimem.ld_reduce.weak.global.min.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -763,6 +835,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.global.add.e4m3x4, multimem.ld_reduce.global.max.e4m3x4,
+  // multimem.ld_reduce.global.min.e4m3x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -791,6 +865,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr a
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.weak.global.add.e4m3x4, multimem.ld_reduce.weak.global.max.e4m3x4,
+  // multimem.ld_reduce.weak.global.min.e4m3x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -823,6 +899,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.e4m3x4, multimem.ld_reduce.acquire.cta.global.max.e4m3x4,
+  // multimem.ld_reduce.acquire.cta.global.min.e4m3x4, multimem.ld_reduce.acquire.cluster.global.add.e4m3x4,
+  // multimem.ld_reduce.acquire.cluster.global.max.e4m3x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -863,6 +942,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.e4m3x4, multimem.ld_reduce.global.max.v2.e4m3x4,
+    // multimem.ld_reduce.global.min.v2.e4m3x4, multimem.ld_reduce.weak.global.add.v2.e4m3x4,
+    // multimem.ld_reduce.weak.global.max.v2.e4m3x4, multimem.ld_reduce.weak.global.min.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -870,6 +952,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e4m3x4, multimem.ld_reduce.global.max.v4.e4m3x4,
+    // multimem.ld_reduce.global.min.v4.e4m3x4, multimem.ld_reduce.weak.global.add.v4.e4m3x4,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3x4, multimem.ld_reduce.weak.global.min.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -941,6 +1026,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.f16, multimem.ld_reduce.global.max.v2.f16,
+    // multimem.ld_reduce.global.min.v2.f16, multimem.ld_reduce.weak.global.add.v2.f16,
+    // multimem.ld_reduce.weak.global.max.v2.f16, multimem.ld_reduce.weak.global.min.v2.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -948,6 +1036,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.f16, multimem.ld_reduce.global.max.v4.f16,
+    // multimem.ld_reduce.global.min.v4.f16, multimem.ld_reduce.weak.global.add.v4.f16,
+    // multimem.ld_reduce.weak.global.max.v4.f16, multimem.ld_reduce.weak.global.min.v4.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -955,6 +1046,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.f16, multimem.ld_reduce.global.max.v8.f16,
+    // multimem.ld_reduce.global.min.v8.f16, multimem.ld_reduce.weak.global.add.v8.f16,
+    // multimem.ld_reduce.weak.global.max.v8.f16, multimem.ld_reduce.weak.global.min.v8.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -1026,6 +1120,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.bf16, multimem.ld_reduce.global.max.v2.bf16,
+    // multimem.ld_reduce.global.min.v2.bf16, multimem.ld_reduce.weak.global.add.v2.bf16,
+    // multimem.ld_reduce.weak.global.max.v2.bf16, multimem.ld_reduce.weak.global.min.v2.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -1033,6 +1130,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.bf16, multimem.ld_reduce.global.max.v4.bf16,
+    // multimem.ld_reduce.global.min.v4.bf16, multimem.ld_reduce.weak.global.add.v4.bf16,
+    // multimem.ld_reduce.weak.global.max.v4.bf16, multimem.ld_reduce.weak.global.min.v4.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -1040,6 +1140,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.bf16, multimem.ld_reduce.global.max.v8.bf16,
+    // multimem.ld_reduce.global.min.v8.bf16, multimem.ld_reduce.weak.global.add.v8.bf16,
+    // multimem.ld_reduce.weak.global.max.v8.bf16, multimem.ld_reduce.weak.global.min.v8.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -1153,6 +1256,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scop
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f32.f16x2,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.f16x2,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f32.f16x2, multimem.ld_reduce.acquire.sys.global.add.acc::f32.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.f16x2 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1194,6 +1300,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1201,6 +1310,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, 
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1315,6 +1427,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f32.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.bf16x2 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1356,6 +1472,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1363,6 +1482,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1435,6 +1557,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1442,6 +1567,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1450,6 +1578,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v8.f16, multimem.ld_reduce.weak.global.add.acc::f32.v8.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.f16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -1522,6 +1653,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1529,6 +1663,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1537,6 +1674,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f32.v8.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v8.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.bf16
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -1648,6 +1788,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f16.e5m2x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1686,6 +1830,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1693,6 +1840,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1805,6 +1955,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f16.e4m3x4
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1843,6 +1997,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1850,6 +2007,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])

@@ -56,6 +56,9 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.add.u32, multimem.red.global.max.u32, multimem.red.global.min.u32,
+    // multimem.red.relaxed.cta.global.add.u32, multimem.red.relaxed.cta.global.max.u32,
+    // multimem.red.relaxed.cta.global.min.u32, multimem.red.relaxed.cluster.global.add.u32
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -63,33 +66,51 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.add.s32, multimem.red.global.max.s32, multimem.red.global.min.s32,
+    // multimem.red.relaxed.cta.global.add.s32, multimem.red.relaxed.cta.global.max.s32,
+    // multimem.red.relaxed.cta.global.min.s32, multimem.red.relaxed.cluster.global.add.s32
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.u64, multimem.red.relaxed.cta.global.add.u64,
+    // multimem.red.relaxed.cluster.global.add.u64, multimem.red.relaxed.gpu.global.add.u64,
+    // multimem.red.relaxed.sys.global.add.u64, multimem.red.release.cta.global.add.u64
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.f32, multimem.red.relaxed.cta.global.add.f32,
+    // multimem.red.relaxed.cluster.global.add.f32, multimem.red.relaxed.gpu.global.add.f32,
+    // multimem.red.relaxed.sys.global.add.f32, multimem.red.release.cta.global.add.f32
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.f64, multimem.red.relaxed.cta.global.add.f64,
+    // multimem.red.relaxed.cluster.global.add.f64, multimem.red.relaxed.gpu.global.add.f64,
+    // multimem.red.relaxed.sys.global.add.f64, multimem.red.release.cta.global.add.f64
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.max.u64, multimem.red.global.min.u64, multimem.red.relaxed.cta.global.max.u64,
+    // multimem.red.relaxed.cta.global.min.u64, multimem.red.relaxed.cluster.global.max.u64,
+    // multimem.red.relaxed.cluster.global.min.u64
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.max.s64, multimem.red.global.min.s64, multimem.red.relaxed.cta.global.max.s64,
+    // multimem.red.relaxed.cta.global.min.s64, multimem.red.relaxed.cluster.global.max.s64,
+    // multimem.red.relaxed.cluster.global.min.s64
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -97,6 +118,9 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.red.global.and.b32, multimem.red.global.or.b32, multimem.red.global.xor.b32,
+    // multimem.red.relaxed.cta.global.and.b32, multimem.red.relaxed.cta.global.or.b32,
+    // multimem.red.relaxed.cta.global.xor.b32, multimem.red.relaxed.cluster.global.and.b32
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -104,6 +128,9 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.red.global.and.b64, multimem.red.global.or.b64, multimem.red.global.xor.b64,
+    // multimem.red.relaxed.cta.global.and.b64, multimem.red.relaxed.cta.global.or.b64,
+    // multimem.red.relaxed.cta.global.xor.b64, multimem.red.relaxed.cluster.global.and.b64
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -178,11 +205,17 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as multimem.red.relaxed.cta.global.add.v2.f32, multimem.red.relaxed.cluster.global.add.v2.f32,
+    // multimem.red.relaxed.gpu.global.add.v2.f32, multimem.red.relaxed.sys.global.add.v2.f32,
+    // multimem.red.release.cta.global.add.v2.f32
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as multimem.red.relaxed.cta.global.add.v4.f32, multimem.red.relaxed.cluster.global.add.v4.f32,
+    // multimem.red.relaxed.gpu.global.add.v4.f32, multimem.red.relaxed.sys.global.add.v4.f32,
+    // multimem.red.release.cta.global.add.v4.f32
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
@@ -286,6 +319,9 @@ PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Addr
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.red.relaxed.cta.global.add.f16x2, multimem.red.relaxed.cluster.global.add.f16x2,
+  // multimem.red.relaxed.gpu.global.add.f16x2, multimem.red.relaxed.sys.global.add.f16x2,
+  // multimem.red.release.cta.global.add.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f16x2 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -320,12 +356,18 @@ PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Addr
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v2.f16x2, multimem.red.relaxed.cluster.global.add.v2.f16x2,
+    // multimem.red.relaxed.gpu.global.add.v2.f16x2, multimem.red.relaxed.sys.global.add.v2.f16x2,
+    // multimem.red.release.cta.global.add.v2.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v4.f16x2, multimem.red.relaxed.cluster.global.add.v4.f16x2,
+    // multimem.red.relaxed.gpu.global.add.v4.f16x2, multimem.red.relaxed.sys.global.add.v4.f16x2,
+    // multimem.red.release.cta.global.add.v4.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -429,6 +471,9 @@ PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Add
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.red.relaxed.cta.global.add.bf16x2, multimem.red.relaxed.cluster.global.add.bf16x2,
+  // multimem.red.relaxed.gpu.global.add.bf16x2, multimem.red.relaxed.sys.global.add.bf16x2,
+  // multimem.red.release.cta.global.add.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.bf16x2 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -463,12 +508,18 @@ PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Add
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v2.bf16x2, multimem.red.relaxed.cluster.global.add.v2.bf16x2,
+    // multimem.red.relaxed.gpu.global.add.v2.bf16x2, multimem.red.relaxed.sys.global.add.v2.bf16x2,
+    // multimem.red.release.cta.global.add.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v4.bf16x2, multimem.red.relaxed.cluster.global.add.v4.bf16x2,
+    // multimem.red.relaxed.gpu.global.add.v4.bf16x2, multimem.red.relaxed.sys.global.add.v4.bf16x2,
+    // multimem.red.release.cta.global.add.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -521,12 +572,18 @@ PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPt
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v2.f16, multimem.red.relaxed.cta.global.add.v2.f16,
+    // multimem.red.relaxed.cluster.global.add.v2.f16, multimem.red.relaxed.gpu.global.add.v2.f16,
+    // multimem.red.relaxed.sys.global.add.v2.f16, multimem.red.release.cta.global.add.v2.f16
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v4.f16, multimem.red.relaxed.cta.global.add.v4.f16,
+    // multimem.red.relaxed.cluster.global.add.v4.f16, multimem.red.relaxed.gpu.global.add.v4.f16,
+    // multimem.red.relaxed.sys.global.add.v4.f16, multimem.red.release.cta.global.add.v4.f16
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -534,6 +591,9 @@ PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPt
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v8.f16, multimem.red.relaxed.cta.global.add.v8.f16,
+    // multimem.red.relaxed.cluster.global.add.v8.f16, multimem.red.relaxed.gpu.global.add.v8.f16,
+    // multimem.red.relaxed.sys.global.add.v8.f16, multimem.red.release.cta.global.add.v8.f16
     asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :
@@ -594,12 +654,18 @@ PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrP
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v2.bf16, multimem.red.relaxed.cta.global.add.v2.bf16,
+    // multimem.red.relaxed.cluster.global.add.v2.bf16, multimem.red.relaxed.gpu.global.add.v2.bf16,
+    // multimem.red.relaxed.sys.global.add.v2.bf16, multimem.red.release.cta.global.add.v2.bf16
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v4.bf16, multimem.red.relaxed.cta.global.add.v4.bf16,
+    // multimem.red.relaxed.cluster.global.add.v4.bf16, multimem.red.relaxed.gpu.global.add.v4.bf16,
+    // multimem.red.relaxed.sys.global.add.v4.bf16, multimem.red.release.cta.global.add.v4.bf16
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -607,6 +673,9 @@ PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrP
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v8.bf16, multimem.red.relaxed.cta.global.add.v8.bf16,
+    // multimem.red.relaxed.cluster.global.add.v8.bf16, multimem.red.relaxed.gpu.global.add.v8.bf16,
+    // multimem.red.relaxed.sys.global.add.v8.bf16, multimem.red.release.cta.global.add.v8.bf16
     asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :

@@ -59,11 +59,17 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    // Such as multimem.st.global.b32, multimem.st.weak.global.b32, multimem.st.relaxed.cta.global.b32,
+    // multimem.st.relaxed.cluster.global.b32, multimem.st.relaxed.gpu.global.b32, multimem.st.relaxed.sys.global.b32,
+    // multimem.st.release.cta.global.b32
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b32 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    // Such as multimem.st.global.b64, multimem.st.weak.global.b64, multimem.st.relaxed.cta.global.b64,
+    // multimem.st.relaxed.cluster.global.b64, multimem.st.relaxed.gpu.global.b64, multimem.st.relaxed.sys.global.b64,
+    // multimem.st.release.cta.global.b64
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -116,12 +122,18 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.f32, multimem.st.weak.global.v2.f32, multimem.st.relaxed.cta.global.v2.f32,
+    // multimem.st.relaxed.cluster.global.v2.f32, multimem.st.relaxed.gpu.global.v2.f32,
+    // multimem.st.relaxed.sys.global.v2.f32, multimem.st.release.cta.global.v2.f32
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.f32, multimem.st.weak.global.v4.f32, multimem.st.relaxed.cta.global.v4.f32,
+    // multimem.st.relaxed.cluster.global.v4.f32, multimem.st.relaxed.gpu.global.v4.f32,
+    // multimem.st.relaxed.sys.global.v4.f32, multimem.st.release.cta.global.v4.f32
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -224,6 +236,9 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.st.relaxed.cta.global.f16x2, multimem.st.relaxed.cluster.global.f16x2,
+  // multimem.st.relaxed.gpu.global.f16x2, multimem.st.relaxed.sys.global.f16x2, multimem.st.release.cta.global.f16x2,
+  // multimem.st.release.cluster.global.f16x2
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.f16x2 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -260,12 +275,18 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.f16x2, multimem.st.weak.global.v2.f16x2, multimem.st.relaxed.cta.global.v2.f16x2,
+    // multimem.st.relaxed.cluster.global.v2.f16x2, multimem.st.relaxed.gpu.global.v2.f16x2,
+    // multimem.st.relaxed.sys.global.v2.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.f16x2, multimem.st.weak.global.v4.f16x2, multimem.st.relaxed.cta.global.v4.f16x2,
+    // multimem.st.relaxed.cluster.global.v4.f16x2, multimem.st.relaxed.gpu.global.v4.f16x2,
+    // multimem.st.relaxed.sys.global.v4.f16x2
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -368,6 +389,9 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.st.relaxed.cta.global.bf16x2, multimem.st.relaxed.cluster.global.bf16x2,
+  // multimem.st.relaxed.gpu.global.bf16x2, multimem.st.relaxed.sys.global.bf16x2,
+  // multimem.st.release.cta.global.bf16x2, multimem.st.release.cluster.global.bf16x2
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.bf16x2 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -404,12 +428,18 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.bf16x2, multimem.st.weak.global.v2.bf16x2,
+    // multimem.st.relaxed.cta.global.v2.bf16x2, multimem.st.relaxed.cluster.global.v2.bf16x2,
+    // multimem.st.relaxed.gpu.global.v2.bf16x2, multimem.st.relaxed.sys.global.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.bf16x2, multimem.st.weak.global.v4.bf16x2,
+    // multimem.st.relaxed.cta.global.v4.bf16x2, multimem.st.relaxed.cluster.global.v4.bf16x2,
+    // multimem.st.relaxed.gpu.global.v4.bf16x2, multimem.st.relaxed.sys.global.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -475,12 +505,18 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.f16, multimem.st.weak.global.v2.f16, multimem.st.relaxed.cta.global.v2.f16,
+    // multimem.st.relaxed.cluster.global.v2.f16, multimem.st.relaxed.gpu.global.v2.f16,
+    // multimem.st.relaxed.sys.global.v2.f16, multimem.st.release.cta.global.v2.f16
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.f16, multimem.st.weak.global.v4.f16, multimem.st.relaxed.cta.global.v4.f16,
+    // multimem.st.relaxed.cluster.global.v4.f16, multimem.st.relaxed.gpu.global.v4.f16,
+    // multimem.st.relaxed.sys.global.v4.f16, multimem.st.release.cta.global.v4.f16
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -488,6 +524,9 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.f16, multimem.st.weak.global.v8.f16, multimem.st.relaxed.cta.global.v8.f16,
+    // multimem.st.relaxed.cluster.global.v8.f16, multimem.st.relaxed.gpu.global.v8.f16,
+    // multimem.st.relaxed.sys.global.v8.f16, multimem.st.release.cta.global.v8.f16
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -553,12 +592,18 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.bf16, multimem.st.weak.global.v2.bf16, multimem.st.relaxed.cta.global.v2.bf16,
+    // multimem.st.relaxed.cluster.global.v2.bf16, multimem.st.relaxed.gpu.global.v2.bf16,
+    // multimem.st.relaxed.sys.global.v2.bf16
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.bf16, multimem.st.weak.global.v4.bf16, multimem.st.relaxed.cta.global.v4.bf16,
+    // multimem.st.relaxed.cluster.global.v4.bf16, multimem.st.relaxed.gpu.global.v4.bf16,
+    // multimem.st.relaxed.sys.global.v4.bf16
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -566,6 +611,9 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.bf16, multimem.st.weak.global.v8.bf16, multimem.st.relaxed.cta.global.v8.bf16,
+    // multimem.st.relaxed.cluster.global.v8.bf16, multimem.st.relaxed.gpu.global.v8.bf16,
+    // multimem.st.relaxed.sys.global.v8.bf16
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),

@@ -119,6 +119,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.add.u32, red.dec.u32, red.inc.u32, red.max.u32, red.min.u32, red.global.add.u32, red.global.dec.u32,
+    // red.global.inc.u32, red.global.max.u32, red.global.min.u32, red.cta.add.u32, red.cta.dec.u32, red.cta.inc.u32,
+    // red.cta.max.u32, red.cta.min.u32, red.cluster.add.u32
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -126,6 +129,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.add.s32, red.max.s32, red.min.s32, red.global.add.s32, red.global.max.s32, red.global.min.s32,
+    // red.cta.add.s32, red.cta.max.s32, red.cta.min.s32, red.cluster.add.s32, red.cluster.max.s32, red.cluster.min.s32,
+    // red.gpu.add.s32, red.gpu.max.s32, red.gpu.min.s32, red.sys.add.s32
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -133,6 +139,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+    // Such as red.add.u64, red.global.add.u64, red.cta.add.u64, red.cluster.add.u64, red.gpu.add.u64, red.sys.add.u64,
+    // red.relaxed.add.u64, red.release.add.u64
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.u64 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -142,6 +150,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -161,6 +171,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       return;
     }
 #endif
+    // Such as red.add.f32, red.global.add.f32, red.cta.add.f32, red.cluster.add.f32, red.gpu.add.f32, red.sys.add.f32,
+    // red.relaxed.add.f32, red.release.add.f32
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -170,6 +182,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -189,6 +203,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       return;
     }
 #endif
+    // Such as red.add.f64, red.global.add.f64, red.cta.add.f64, red.cluster.add.f64, red.gpu.add.f64, red.sys.add.f64,
+    // red.relaxed.add.f64, red.release.add.f64
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -198,6 +214,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -219,6 +237,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -238,6 +258,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       return;
     }
 #endif
+    // Such as red.max.u64, red.min.u64, red.global.max.u64, red.global.min.u64, red.cta.max.u64, red.cta.min.u64,
+    // red.cluster.max.u64, red.cluster.min.u64, red.gpu.max.u64, red.gpu.min.u64, red.sys.max.u64, red.sys.min.u64,
+    // red.relaxed.max.u64, red.relaxed.min.u64, red.release.max.u64
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -247,6 +270,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -268,6 +293,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -287,6 +314,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       return;
     }
 #endif
+    // Such as red.max.s64, red.min.s64, red.global.max.s64, red.global.min.s64, red.cta.max.s64, red.cta.min.s64,
+    // red.cluster.max.s64, red.cluster.min.s64, red.gpu.max.s64, red.gpu.min.s64, red.sys.max.s64, red.sys.min.s64,
+    // red.relaxed.max.s64, red.relaxed.min.s64, red.release.max.s64
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -294,6 +324,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.add.u32, red.shared.dec.u32, red.shared.inc.u32, red.shared.max.u32, red.shared.min.u32,
+    // red.cta.shared.add.u32, red.cta.shared.dec.u32, red.cta.shared.inc.u32, red.cta.shared.max.u32,
+    // red.cta.shared.min.u32, red.cluster.shared.add.u32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -301,6 +334,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.shared.add.s32, red.shared.max.s32, red.shared.min.s32, red.cta.shared.add.s32,
+    // red.cta.shared.max.s32, red.cta.shared.min.s32, red.cluster.shared.add.s32, red.cluster.shared.max.s32,
+    // red.cluster.shared.min.s32, red.gpu.shared.add.s32, red.gpu.shared.max.s32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -308,24 +344,33 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.u64, red.cta.shared.add.u64, red.cluster.shared.add.u64, red.gpu.shared.add.u64,
+    // red.sys.shared.add.u64, red.relaxed.shared.add.u64, red.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.f32, red.cta.shared.add.f32, red.cluster.shared.add.f32, red.gpu.shared.add.f32,
+    // red.sys.shared.add.f32, red.relaxed.shared.add.f32, red.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.f64, red.cta.shared.add.f64, red.cluster.shared.add.f64, red.gpu.shared.add.f64,
+    // red.sys.shared.add.f64, red.relaxed.shared.add.f64, red.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.shared.max.u64, red.shared.min.u64, red.cta.shared.max.u64, red.cta.shared.min.u64,
+    // red.cluster.shared.max.u64, red.cluster.shared.min.u64, red.gpu.shared.max.u64, red.gpu.shared.min.u64,
+    // red.sys.shared.max.u64, red.sys.shared.min.u64, red.relaxed.shared.max.u64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -333,6 +378,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.shared.max.s64, red.shared.min.s64, red.cta.shared.max.s64, red.cta.shared.min.s64,
+    // red.cluster.shared.max.s64, red.cluster.shared.min.s64, red.gpu.shared.max.s64, red.gpu.shared.min.s64,
+    // red.sys.shared.max.s64, red.sys.shared.min.s64, red.relaxed.shared.max.s64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -340,6 +388,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared::cluster.add.u32, red.shared::cluster.dec.u32, red.shared::cluster.inc.u32,
+    // red.shared::cluster.max.u32, red.shared::cluster.min.u32, red.cta.shared::cluster.add.u32,
+    // red.cta.shared::cluster.dec.u32, red.cta.shared::cluster.inc.u32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -347,6 +398,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.shared::cluster.add.s32, red.shared::cluster.max.s32, red.shared::cluster.min.s32,
+    // red.cta.shared::cluster.add.s32, red.cta.shared::cluster.max.s32, red.cta.shared::cluster.min.s32,
+    // red.cluster.shared::cluster.add.s32, red.cluster.shared::cluster.max.s32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -354,6 +408,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
+    // Such as red.shared::cluster.add.u64, red.cta.shared::cluster.add.u64, red.cluster.shared::cluster.add.u64,
+    // red.gpu.shared::cluster.add.u64, red.sys.shared::cluster.add.u64, red.relaxed.shared::cluster.add.u64,
+    // red.release.shared::cluster.add.u64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -361,6 +418,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -378,6 +438,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.f32, red.cta.shared::cluster.add.f32, red.cluster.shared::cluster.add.f32,
+    // red.gpu.shared::cluster.add.f32, red.sys.shared::cluster.add.f32, red.relaxed.shared::cluster.add.f32,
+    // red.release.shared::cluster.add.f32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -386,6 +449,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+    // atom.release.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
@@ -403,6 +469,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.f64, red.cta.shared::cluster.add.f64, red.cluster.shared::cluster.add.f64,
+    // red.gpu.shared::cluster.add.f64, red.sys.shared::cluster.add.f64, red.relaxed.shared::cluster.add.f64,
+    // red.release.shared::cluster.add.f64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -412,6 +481,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -433,6 +505,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -452,6 +527,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       } else
 #endif
       {
+        // Such as red.shared::cluster.max.u64, red.shared::cluster.min.u64, red.cta.shared::cluster.max.u64,
+        // red.cta.shared::cluster.min.u64, red.cluster.shared::cluster.max.u64, red.cluster.shared::cluster.min.u64,
+        // red.gpu.shared::cluster.max.u64, red.gpu.shared::cluster.min.u64
         asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
           :
           : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -463,6 +541,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -484,6 +565,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -503,6 +587,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       } else
 #endif
       {
+        // Such as red.shared::cluster.max.s64, red.shared::cluster.min.s64, red.cta.shared::cluster.max.s64,
+        // red.cta.shared::cluster.min.s64, red.cluster.shared::cluster.max.s64, red.cluster.shared::cluster.min.s64,
+        // red.gpu.shared::cluster.max.s64, red.gpu.shared::cluster.min.s64
         asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
           :
           : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -513,6 +600,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.b32, red.or.b32, red.xor.b32, red.global.and.b32, red.global.or.b32, red.global.xor.b32,
+    // red.cta.and.b32, red.cta.or.b32, red.cta.xor.b32, red.cluster.and.b32, red.cluster.or.b32, red.cluster.xor.b32,
+    // red.gpu.and.b32, red.gpu.or.b32, red.gpu.xor.b32, red.sys.and.b32
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -523,6 +613,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -544,6 +636,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -565,6 +659,8 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -584,6 +680,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       return;
     }
 #endif
+    // Such as red.and.b64, red.or.b64, red.xor.b64, red.global.and.b64, red.global.or.b64, red.global.xor.b64,
+    // red.cta.and.b64, red.cta.or.b64, red.cta.xor.b64, red.cluster.and.b64, red.cluster.or.b64, red.cluster.xor.b64,
+    // red.gpu.and.b64, red.gpu.or.b64, red.gpu.xor.b64, red.sys.and.b64
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -591,6 +690,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.and.b32, red.shared.or.b32, red.shared.xor.b32, red.cta.shared.and.b32, red.cta.shared.or.b32,
+    // red.cta.shared.xor.b32, red.cluster.shared.and.b32, red.cluster.shared.or.b32, red.cluster.shared.xor.b32,
+    // red.gpu.shared.and.b32, red.gpu.shared.or.b32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -598,6 +700,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.and.b64, red.shared.or.b64, red.shared.xor.b64, red.cta.shared.and.b64, red.cta.shared.or.b64,
+    // red.cta.shared.xor.b64, red.cluster.shared.and.b64, red.cluster.shared.or.b64, red.cluster.shared.xor.b64,
+    // red.gpu.shared.and.b64, red.gpu.shared.or.b64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -605,6 +710,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared::cluster.and.b32, red.shared::cluster.or.b32, red.shared::cluster.xor.b32,
+    // red.cta.shared::cluster.and.b32, red.cta.shared::cluster.or.b32, red.cta.shared::cluster.xor.b32,
+    // red.cluster.shared::cluster.and.b32, red.cluster.shared::cluster.or.b32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -614,6 +722,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -635,6 +746,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -656,6 +770,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
+          // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64,
+          // atom.cluster.shared::cluster.cas.b64, atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64,
+          // atom.relaxed.shared::cluster.cas.b64, atom.release.shared::cluster.cas.b64
           asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
@@ -675,6 +792,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
         } else
 #endif
         {
+          // Such as red.shared::cluster.and.b64, red.shared::cluster.or.b64, red.shared::cluster.xor.b64,
+          // red.cta.shared::cluster.and.b64, red.cta.shared::cluster.or.b64, red.cta.shared::cluster.xor.b64,
+          // red.cluster.shared::cluster.and.b64, red.cluster.shared::cluster.or.b64
           asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
             :
             : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -739,12 +859,16 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   PTXGEN_NEEDS_SM90_PTX810("red.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as red.add.v2.f32, red.global.add.v2.f32, red.cta.add.v2.f32, red.cluster.add.v2.f32, red.gpu.add.v2.f32,
+    // red.sys.add.v2.f32, red.relaxed.add.v2.f32, red.release.add.v2.f32
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.v4.f32, red.global.add.v4.f32, red.cta.add.v4.f32, red.cluster.add.v4.f32, red.gpu.add.v4.f32,
+    // red.sys.add.v4.f32, red.relaxed.add.v4.f32, red.release.add.v4.f32
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
@@ -826,6 +950,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.add.L2::cache_hint.u32, red.dec.L2::cache_hint.u32, red.inc.L2::cache_hint.u32,
+    // red.max.L2::cache_hint.u32, red.min.L2::cache_hint.u32, red.global.add.L2::cache_hint.u32,
+    // red.global.dec.L2::cache_hint.u32, red.global.inc.L2::cache_hint.u32
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -833,36 +960,54 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.add.L2::cache_hint.s32, red.max.L2::cache_hint.s32, red.min.L2::cache_hint.s32,
+    // red.global.add.L2::cache_hint.s32, red.global.max.L2::cache_hint.s32, red.global.min.L2::cache_hint.s32,
+    // red.cta.add.L2::cache_hint.s32, red.cta.max.L2::cache_hint.s32
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.u64, red.global.add.L2::cache_hint.u64, red.cta.add.L2::cache_hint.u64,
+    // red.cluster.add.L2::cache_hint.u64, red.gpu.add.L2::cache_hint.u64, red.sys.add.L2::cache_hint.u64,
+    // red.relaxed.add.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.f32, red.global.add.L2::cache_hint.f32, red.cta.add.L2::cache_hint.f32,
+    // red.cluster.add.L2::cache_hint.f32, red.gpu.add.L2::cache_hint.f32, red.sys.add.L2::cache_hint.f32,
+    // red.relaxed.add.L2::cache_hint.f32
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.f64, red.global.add.L2::cache_hint.f64, red.cta.add.L2::cache_hint.f64,
+    // red.cluster.add.L2::cache_hint.f64, red.gpu.add.L2::cache_hint.f64, red.sys.add.L2::cache_hint.f64,
+    // red.relaxed.add.L2::cache_hint.f64
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.max.L2::cache_hint.u64, red.min.L2::cache_hint.u64, red.global.max.L2::cache_hint.u64,
+    // red.global.min.L2::cache_hint.u64, red.cta.max.L2::cache_hint.u64, red.cta.min.L2::cache_hint.u64,
+    // red.cluster.max.L2::cache_hint.u64, red.cluster.min.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.max.L2::cache_hint.s64, red.min.L2::cache_hint.s64, red.global.max.L2::cache_hint.s64,
+    // red.global.min.L2::cache_hint.s64, red.cta.max.L2::cache_hint.s64, red.cta.min.L2::cache_hint.s64,
+    // red.cluster.max.L2::cache_hint.s64, red.cluster.min.L2::cache_hint.s64
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -870,6 +1015,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.L2::cache_hint.b32, red.or.L2::cache_hint.b32, red.xor.L2::cache_hint.b32,
+    // red.global.and.L2::cache_hint.b32, red.global.or.L2::cache_hint.b32, red.global.xor.L2::cache_hint.b32,
+    // red.cta.and.L2::cache_hint.b32, red.cta.or.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -877,6 +1025,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.L2::cache_hint.b64, red.or.L2::cache_hint.b64, red.xor.L2::cache_hint.b64,
+    // red.global.and.L2::cache_hint.b64, red.global.or.L2::cache_hint.b64, red.global.xor.L2::cache_hint.b64,
+    // red.cta.and.L2::cache_hint.b64, red.cta.or.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -941,12 +1092,18 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as red.add.L2::cache_hint.v2.f32, red.global.add.L2::cache_hint.v2.f32, red.cta.add.L2::cache_hint.v2.f32,
+    // red.cluster.add.L2::cache_hint.v2.f32, red.gpu.add.L2::cache_hint.v2.f32, red.sys.add.L2::cache_hint.v2.f32,
+    // red.relaxed.add.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.L2::cache_hint.v4.f32, red.global.add.L2::cache_hint.v4.f32, red.cta.add.L2::cache_hint.v4.f32,
+    // red.cluster.add.L2::cache_hint.v4.f32, red.gpu.add.L2::cache_hint.v4.f32, red.sys.add.L2::cache_hint.v4.f32,
+    // red.relaxed.add.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("red%6%7%8.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
@@ -1038,17 +1195,25 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.f16, red.global.add.noftz.f16, red.cta.add.noftz.f16, red.cluster.add.noftz.f16,
+    // red.gpu.add.noftz.f16, red.sys.add.noftz.f16, red.relaxed.add.noftz.f16, red.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f16, red.cta.shared.add.noftz.f16, red.cluster.shared.add.noftz.f16,
+    // red.gpu.shared.add.noftz.f16, red.sys.shared.add.noftz.f16, red.relaxed.shared.add.noftz.f16,
+    // red.release.shared.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.f16, red.cta.shared::cluster.add.noftz.f16,
+    // red.cluster.shared::cluster.add.noftz.f16, red.gpu.shared::cluster.add.noftz.f16,
+    // red.sys.shared::cluster.add.noftz.f16, red.relaxed.shared::cluster.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1113,6 +1278,9 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v2.f16, red.max.noftz.v2.f16, red.min.noftz.v2.f16, red.global.add.noftz.v2.f16,
+    // red.global.max.noftz.v2.f16, red.global.min.noftz.v2.f16, red.cta.add.noftz.v2.f16, red.cta.max.noftz.v2.f16,
+    // red.cta.min.noftz.v2.f16, red.cluster.add.noftz.v2.f16
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1120,6 +1288,9 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v4.f16, red.max.noftz.v4.f16, red.min.noftz.v4.f16, red.global.add.noftz.v4.f16,
+    // red.global.max.noftz.v4.f16, red.global.min.noftz.v4.f16, red.cta.add.noftz.v4.f16, red.cta.max.noftz.v4.f16,
+    // red.cta.min.noftz.v4.f16, red.cluster.add.noftz.v4.f16
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -1127,6 +1298,9 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v8.f16, red.max.noftz.v8.f16, red.min.noftz.v8.f16, red.global.add.noftz.v8.f16,
+    // red.global.max.noftz.v8.f16, red.global.min.noftz.v8.f16, red.cta.add.noftz.v8.f16, red.cta.max.noftz.v8.f16,
+    // red.cta.min.noftz.v8.f16, red.cluster.add.noftz.v8.f16
     asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       :
@@ -1218,6 +1392,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1237,18 +1413,26 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.add.noftz.f16x2, red.global.add.noftz.f16x2, red.cta.add.noftz.f16x2, red.cluster.add.noftz.f16x2,
+    // red.gpu.add.noftz.f16x2, red.sys.add.noftz.f16x2, red.relaxed.add.noftz.f16x2, red.release.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f16x2, red.cta.shared.add.noftz.f16x2, red.cluster.shared.add.noftz.f16x2,
+    // red.gpu.shared.add.noftz.f16x2, red.sys.shared.add.noftz.f16x2, red.relaxed.shared.add.noftz.f16x2,
+    // red.release.shared.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1266,6 +1450,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.noftz.f16x2, red.cta.shared::cluster.add.noftz.f16x2,
+    // red.cluster.shared::cluster.add.noftz.f16x2, red.gpu.shared::cluster.add.noftz.f16x2,
+    // red.sys.shared::cluster.add.noftz.f16x2, red.relaxed.shared::cluster.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1332,6 +1519,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v2.f16x2, red.max.noftz.v2.f16x2, red.min.noftz.v2.f16x2, red.global.add.noftz.v2.f16x2,
+    // red.global.max.noftz.v2.f16x2, red.global.min.noftz.v2.f16x2, red.cta.add.noftz.v2.f16x2,
+    // red.cta.max.noftz.v2.f16x2, red.cta.min.noftz.v2.f16x2
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1339,6 +1529,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v4.f16x2, red.max.noftz.v4.f16x2, red.min.noftz.v4.f16x2, red.global.add.noftz.v4.f16x2,
+    // red.global.max.noftz.v4.f16x2, red.global.min.noftz.v4.f16x2, red.cta.add.noftz.v4.f16x2,
+    // red.cta.max.noftz.v4.f16x2, red.cta.min.noftz.v4.f16x2
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -1421,17 +1614,25 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", "PTXGEN_HAS_RED_NOFTZ_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.bf16, red.global.add.noftz.bf16, red.cta.add.noftz.bf16, red.cluster.add.noftz.bf16,
+    // red.gpu.add.noftz.bf16, red.sys.add.noftz.bf16, red.relaxed.add.noftz.bf16, red.release.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.bf16, red.cta.shared.add.noftz.bf16, red.cluster.shared.add.noftz.bf16,
+    // red.gpu.shared.add.noftz.bf16, red.sys.shared.add.noftz.bf16, red.relaxed.shared.add.noftz.bf16,
+    // red.release.shared.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.bf16, red.cta.shared::cluster.add.noftz.bf16,
+    // red.cluster.shared::cluster.add.noftz.bf16, red.gpu.shared::cluster.add.noftz.bf16,
+    // red.sys.shared::cluster.add.noftz.bf16, red.relaxed.shared::cluster.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1497,6 +1698,9 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v2.bf16, red.max.noftz.v2.bf16, red.min.noftz.v2.bf16, red.global.add.noftz.v2.bf16,
+    // red.global.max.noftz.v2.bf16, red.global.min.noftz.v2.bf16, red.cta.add.noftz.v2.bf16, red.cta.max.noftz.v2.bf16,
+    // red.cta.min.noftz.v2.bf16
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1504,6 +1708,9 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v4.bf16, red.max.noftz.v4.bf16, red.min.noftz.v4.bf16, red.global.add.noftz.v4.bf16,
+    // red.global.max.noftz.v4.bf16, red.global.min.noftz.v4.bf16, red.cta.add.noftz.v4.bf16, red.cta.max.noftz.v4.bf16,
+    // red.cta.min.noftz.v4.bf16
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -1511,6 +1718,9 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v8.bf16, red.max.noftz.v8.bf16, red.min.noftz.v8.bf16, red.global.add.noftz.v8.bf16,
+    // red.global.max.noftz.v8.bf16, red.global.min.noftz.v8.bf16, red.cta.add.noftz.v8.bf16, red.cta.max.noftz.v8.bf16,
+    // red.cta.min.noftz.v8.bf16
     asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       :
@@ -1596,6 +1806,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1615,18 +1827,27 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       return;
     }
 #endif
+    // Such as red.add.noftz.bf16x2, red.global.add.noftz.bf16x2, red.cta.add.noftz.bf16x2,
+    // red.cluster.add.noftz.bf16x2, red.gpu.add.noftz.bf16x2, red.sys.add.noftz.bf16x2, red.relaxed.add.noftz.bf16x2,
+    // red.release.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.bf16x2, red.cta.shared.add.noftz.bf16x2, red.cluster.shared.add.noftz.bf16x2,
+    // red.gpu.shared.add.noftz.bf16x2, red.sys.shared.add.noftz.bf16x2, red.relaxed.shared.add.noftz.bf16x2,
+    // red.release.shared.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1644,6 +1865,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.noftz.bf16x2, red.cta.shared::cluster.add.noftz.bf16x2,
+    // red.cluster.shared::cluster.add.noftz.bf16x2, red.gpu.shared::cluster.add.noftz.bf16x2,
+    // red.sys.shared::cluster.add.noftz.bf16x2, red.relaxed.shared::cluster.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1710,6 +1934,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v2.bf16x2, red.max.noftz.v2.bf16x2, red.min.noftz.v2.bf16x2,
+    // red.global.add.noftz.v2.bf16x2, red.global.max.noftz.v2.bf16x2, red.global.min.noftz.v2.bf16x2,
+    // red.cta.add.noftz.v2.bf16x2, red.cta.max.noftz.v2.bf16x2, red.cta.min.noftz.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1717,6 +1944,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v4.bf16x2, red.max.noftz.v4.bf16x2, red.min.noftz.v4.bf16x2,
+    // red.global.add.noftz.v4.bf16x2, red.global.max.noftz.v4.bf16x2, red.global.min.noftz.v4.bf16x2,
+    // red.cta.add.noftz.v4.bf16x2, red.cta.max.noftz.v4.bf16x2, red.cta.min.noftz.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -1800,6 +2030,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
       "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.f16, red.global.add.noftz.L2::cache_hint.f16,
+  // red.cta.add.noftz.L2::cache_hint.f16, red.cluster.add.noftz.L2::cache_hint.f16,
+  // red.gpu.add.noftz.L2::cache_hint.f16, red.sys.add.noftz.L2::cache_hint.f16
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1866,6 +2099,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.f16, red.max.noftz.L2::cache_hint.v2.f16,
+    // red.min.noftz.L2::cache_hint.v2.f16, red.global.add.noftz.L2::cache_hint.v2.f16,
+    // red.global.max.noftz.L2::cache_hint.v2.f16, red.global.min.noftz.L2::cache_hint.v2.f16
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
@@ -1873,6 +2109,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.f16, red.max.noftz.L2::cache_hint.v4.f16,
+    // red.min.noftz.L2::cache_hint.v4.f16, red.global.add.noftz.L2::cache_hint.v4.f16,
+    // red.global.max.noftz.L2::cache_hint.v4.f16, red.global.min.noftz.L2::cache_hint.v4.f16
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
@@ -1881,6 +2120,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v8.f16, red.max.noftz.L2::cache_hint.v8.f16,
+    // red.min.noftz.L2::cache_hint.v8.f16, red.global.add.noftz.L2::cache_hint.v8.f16,
+    // red.global.max.noftz.L2::cache_hint.v8.f16, red.global.min.noftz.L2::cache_hint.v8.f16
     asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, "
         "%9;", 10, Sem, Scope, Space, Op)
       :
@@ -1974,6 +2216,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
       "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.f16x2, red.global.add.noftz.L2::cache_hint.f16x2,
+  // red.cta.add.noftz.L2::cache_hint.f16x2, red.cluster.add.noftz.L2::cache_hint.f16x2,
+  // red.gpu.add.noftz.L2::cache_hint.f16x2, red.sys.add.noftz.L2::cache_hint.f16x2
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2040,6 +2285,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.f16x2, red.max.noftz.L2::cache_hint.v2.f16x2,
+    // red.min.noftz.L2::cache_hint.v2.f16x2, red.global.add.noftz.L2::cache_hint.v2.f16x2,
+    // red.global.max.noftz.L2::cache_hint.v2.f16x2, red.global.min.noftz.L2::cache_hint.v2.f16x2
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
         Op)
       :
@@ -2048,6 +2296,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.f16x2, red.max.noftz.L2::cache_hint.v4.f16x2,
+    // red.min.noftz.L2::cache_hint.v4.f16x2, red.global.add.noftz.L2::cache_hint.v4.f16x2,
+    // red.global.max.noftz.L2::cache_hint.v4.f16x2, red.global.min.noftz.L2::cache_hint.v4.f16x2
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
@@ -2138,6 +2389,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.bf16, red.global.add.noftz.L2::cache_hint.bf16,
+  // red.cta.add.noftz.L2::cache_hint.bf16, red.cluster.add.noftz.L2::cache_hint.bf16,
+  // red.gpu.add.noftz.L2::cache_hint.bf16, red.sys.add.noftz.L2::cache_hint.bf16
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2204,6 +2458,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.bf16, red.max.noftz.L2::cache_hint.v2.bf16,
+    // red.min.noftz.L2::cache_hint.v2.bf16, red.global.add.noftz.L2::cache_hint.v2.bf16,
+    // red.global.max.noftz.L2::cache_hint.v2.bf16, red.global.min.noftz.L2::cache_hint.v2.bf16
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2211,6 +2468,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.bf16, red.max.noftz.L2::cache_hint.v4.bf16,
+    // red.min.noftz.L2::cache_hint.v4.bf16, red.global.add.noftz.L2::cache_hint.v4.bf16,
+    // red.global.max.noftz.L2::cache_hint.v4.bf16, red.global.min.noftz.L2::cache_hint.v4.bf16
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
@@ -2219,6 +2479,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v8.bf16, red.max.noftz.L2::cache_hint.v8.bf16,
+    // red.min.noftz.L2::cache_hint.v8.bf16, red.global.add.noftz.L2::cache_hint.v8.bf16,
+    // red.global.max.noftz.L2::cache_hint.v8.bf16, red.global.min.noftz.L2::cache_hint.v8.bf16
     asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, "
         "%9;", 10, Sem, Scope, Space, Op)
       :
@@ -2310,6 +2573,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.bf16x2, red.global.add.noftz.L2::cache_hint.bf16x2,
+  // red.cta.add.noftz.L2::cache_hint.bf16x2, red.cluster.add.noftz.L2::cache_hint.bf16x2,
+  // red.gpu.add.noftz.L2::cache_hint.bf16x2, red.sys.add.noftz.L2::cache_hint.bf16x2
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -2376,6 +2642,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.bf16x2, red.max.noftz.L2::cache_hint.v2.bf16x2,
+    // red.min.noftz.L2::cache_hint.v2.bf16x2, red.global.add.noftz.L2::cache_hint.v2.bf16x2,
+    // red.global.max.noftz.L2::cache_hint.v2.bf16x2, red.global.min.noftz.L2::cache_hint.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
         Op)
       :
@@ -2384,6 +2653,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.bf16x2, red.max.noftz.L2::cache_hint.v4.bf16x2,
+    // red.min.noftz.L2::cache_hint.v4.bf16x2, red.global.add.noftz.L2::cache_hint.v4.bf16x2,
+    // red.global.max.noftz.L2::cache_hint.v4.bf16x2, red.global.min.noftz.L2::cache_hint.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :

@@ -61,6 +61,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, "
         "[%2];", 3, Op)
       :
@@ -70,6 +73,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, "
         "[%2];", 3, Op)
       :
@@ -85,6 +91,10 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
@@ -93,6 +103,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
@@ -119,6 +132,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, "
         "[%2];", 3, Op)
       :
@@ -127,6 +143,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, "
         "[%2];", 3, Op)
       :
@@ -148,6 +167,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, "
         "[%2];", 3, Op)
       :
@@ -157,6 +179,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
@@ -165,6 +190,9 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, "
         "[%2];", 3, Op)
       :

@@ -51,12 +51,14 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mas
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as redux.sync.add.u32, redux.sync.max.u32, redux.sync.min.u32
     asm volatile(PTXGEN_SPLICE("redux.sync%3.u32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
+    // Such as redux.sync.add.s32, redux.sync.max.s32, redux.sync.min.s32
     asm volatile(PTXGEN_SPLICE("redux.sync%3.s32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));
@@ -70,6 +72,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mas
     return detail::to<ValueType>(d);
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
+    // Such as redux.sync.and.b32, redux.sync.or.b32, redux.sync.xor.b32
     asm volatile(PTXGEN_SPLICE("redux.sync%3.b32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));

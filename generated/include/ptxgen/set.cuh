@@ -93,6 +93,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.u32.u16, set.ne.u32.u16, set.lt.u32.u16, set.le.u32.u16, set.gt.u32.u16, set.ge.u32.u16,
+    // set.lo.u32.u16, set.ls.u32.u16, set.hi.u32.u16, set.hs.u32.u16
     asm(PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -101,6 +103,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.u32.u32, set.ne.u32.u32, set.lt.u32.u32, set.le.u32.u32, set.gt.u32.u32, set.ge.u32.u32,
+    // set.lo.u32.u32, set.ls.u32.u32, set.hi.u32.u32, set.hs.u32.u32
     asm(PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -109,6 +113,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.u32.u64, set.ne.u32.u64, set.lt.u32.u64, set.le.u32.u64, set.gt.u32.u64, set.ge.u32.u64,
+    // set.lo.u32.u64, set.ls.u32.u64, set.hi.u32.u64, set.hs.u32.u64
     asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -118,6 +124,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.u32.s16, set.ne.u32.s16, set.lt.u32.s16, set.le.u32.s16, set.gt.u32.s16, set.ge.u32.s16
     asm(PTXGEN_SPLICE("set%3.u32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -126,6 +133,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.u32.s32, set.ne.u32.s32, set.lt.u32.s32, set.le.u32.s32, set.gt.u32.s32, set.ge.u32.s32
     asm(PTXGEN_SPLICE("set%3.u32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -134,6 +142,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.u32.s64, set.ne.u32.s64, set.lt.u32.s64, set.le.u32.s64, set.gt.u32.s64, set.ge.u32.s64
     asm(PTXGEN_SPLICE("set%3.u32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -142,6 +151,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.u32.f32, set.ne.u32.f32, set.lt.u32.f32, set.le.u32.f32, set.gt.u32.f32, set.ge.u32.f32,
+    // set.equ.u32.f32, set.neu.u32.f32, set.ltu.u32.f32, set.leu.u32.f32, set.gtu.u32.f32, set.geu.u32.f32,
+    // set.num.u32.f32, set.nan.u32.f32
     asm(PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -149,6 +161,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.u32.f64, set.ne.u32.f64, set.lt.u32.f64, set.le.u32.f64, set.gt.u32.f64, set.ge.u32.f64,
+    // set.equ.u32.f64, set.neu.u32.f64, set.ltu.u32.f64, set.leu.u32.f64, set.gtu.u32.f64, set.geu.u32.f64,
+    // set.num.u32.f64, set.nan.u32.f64
     asm(PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -222,6 +237,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.u32.u16, set.eq.or.u32.u16, set.eq.xor.u32.u16, set.ne.and.u32.u16, set.ne.or.u32.u16,
+    // set.ne.xor.u32.u16, set.lt.and.u32.u16, set.lt.or.u32.u16, set.lt.xor.u32.u16, set.le.and.u32.u16,
+    // set.le.or.u32.u16, set.le.xor.u32.u16, set.gt.and.u32.u16, set.gt.or.u32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -235,6 +253,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.u32.u32, set.eq.or.u32.u32, set.eq.xor.u32.u32, set.ne.and.u32.u32, set.ne.or.u32.u32,
+    // set.ne.xor.u32.u32, set.lt.and.u32.u32, set.lt.or.u32.u32, set.lt.xor.u32.u32, set.le.and.u32.u32,
+    // set.le.or.u32.u32, set.le.xor.u32.u32, set.gt.and.u32.u32, set.gt.or.u32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -248,6 +269,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.u32.u64, set.eq.or.u32.u64, set.eq.xor.u32.u64, set.ne.and.u32.u64, set.ne.or.u32.u64,
+    // set.ne.xor.u32.u64, set.lt.and.u32.u64, set.lt.or.u32.u64, set.lt.xor.u32.u64, set.le.and.u32.u64,
+    // set.le.or.u32.u64, set.le.xor.u32.u64, set.gt.and.u32.u64, set.gt.or.u32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -262,6 +286,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.u32.s16, set.eq.or.u32.s16, set.eq.xor.u32.s16, set.ne.and.u32.s16, set.ne.or.u32.s16,
+    // set.ne.xor.u32.s16, set.lt.and.u32.s16, set.lt.or.u32.s16, set.lt.xor.u32.s16, set.le.and.u32.s16,
+    // set.le.or.u32.s16, set.le.xor.u32.s16, set.gt.and.u32.s16, set.gt.or.u32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -275,6 +302,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.u32.s32, set.eq.or.u32.s32, set.eq.xor.u32.s32, set.ne.and.u32.s32, set.ne.or.u32.s32,
+    // set.ne.xor.u32.s32, set.lt.and.u32.s32, set.lt.or.u32.s32, set.lt.xor.u32.s32, set.le.and.u32.s32,
+    // set.le.or.u32.s32, set.le.xor.u32.s32, set.gt.and.u32.s32, set.gt.or.u32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -288,6 +318,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.u32.s64, set.eq.or.u32.s64, set.eq.xor.u32.s64, set.ne.and.u32.s64, set.ne.or.u32.s64,
+    // set.ne.xor.u32.s64, set.lt.and.u32.s64, set.lt.or.u32.s64, set.lt.xor.u32.s64, set.le.and.u32.s64,
+    // set.le.or.u32.s64, set.le.xor.u32.s64, set.gt.and.u32.s64, set.gt.or.u32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -301,6 +334,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.and.u32.f32, set.eq.or.u32.f32, set.eq.xor.u32.f32, set.ne.and.u32.f32, set.ne.or.u32.f32,
+    // set.ne.xor.u32.f32, set.lt.and.u32.f32, set.lt.or.u32.f32, set.lt.xor.u32.f32, set.le.and.u32.f32,
+    // set.le.or.u32.f32, set.le.xor.u32.f32, set.gt.and.u32.f32, set.gt.or.u32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -313,6 +349,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.and.u32.f64, set.eq.or.u32.f64, set.eq.xor.u32.f64, set.ne.and.u32.f64, set.ne.or.u32.f64,
+    // set.ne.xor.u32.f64, set.lt.and.u32.f64, set.lt.or.u32.f64, set.lt.xor.u32.f64, set.le.and.u32.f64,
+    // set.le.or.u32.f64, set.le.xor.u32.f64, set.gt.and.u32.f64, set.gt.or.u32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -325,6 +364,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.u32.b16, set.eq.or.u32.b16, set.eq.xor.u32.b16, set.ne.and.u32.b16, set.ne.or.u32.b16,
+    // set.ne.xor.u32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -337,6 +378,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.u32.b32, set.eq.or.u32.b32, set.eq.xor.u32.b32, set.ne.and.u32.b32, set.ne.or.u32.b32,
+    // set.ne.xor.u32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -349,6 +392,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.u32.b64, set.eq.or.u32.b64, set.eq.xor.u32.b64, set.ne.and.u32.b64, set.ne.or.u32.b64,
+    // set.ne.xor.u32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -401,6 +446,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.s32.u16, set.ne.s32.u16, set.lt.s32.u16, set.le.s32.u16, set.gt.s32.u16, set.ge.s32.u16,
+    // set.lo.s32.u16, set.ls.s32.u16, set.hi.s32.u16, set.hs.s32.u16
     asm(PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -409,6 +456,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.s32.u32, set.ne.s32.u32, set.lt.s32.u32, set.le.s32.u32, set.gt.s32.u32, set.ge.s32.u32,
+    // set.lo.s32.u32, set.ls.s32.u32, set.hi.s32.u32, set.hs.s32.u32
     asm(PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -417,6 +466,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.s32.u64, set.ne.s32.u64, set.lt.s32.u64, set.le.s32.u64, set.gt.s32.u64, set.ge.s32.u64,
+    // set.lo.s32.u64, set.ls.s32.u64, set.hi.s32.u64, set.hs.s32.u64
     asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -426,6 +477,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.s32.s16, set.ne.s32.s16, set.lt.s32.s16, set.le.s32.s16, set.gt.s32.s16, set.ge.s32.s16
     asm(PTXGEN_SPLICE("set%3.s32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -434,6 +486,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.s32.s32, set.ne.s32.s32, set.lt.s32.s32, set.le.s32.s32, set.gt.s32.s32, set.ge.s32.s32
     asm(PTXGEN_SPLICE("set%3.s32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -442,6 +495,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.s32.s64, set.ne.s32.s64, set.lt.s32.s64, set.le.s32.s64, set.gt.s32.s64, set.ge.s32.s64
     asm(PTXGEN_SPLICE("set%3.s32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -450,6 +504,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.s32.f32, set.ne.s32.f32, set.lt.s32.f32, set.le.s32.f32, set.gt.s32.f32, set.ge.s32.f32,
+    // set.equ.s32.f32, set.neu.s32.f32, set.ltu.s32.f32, set.leu.s32.f32, set.gtu.s32.f32, set.geu.s32.f32,
+    // set.num.s32.f32, set.nan.s32.f32
     asm(PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -457,6 +514,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.s32.f64, set.ne.s32.f64, set.lt.s32.f64, set.le.s32.f64, set.gt.s32.f64, set.ge.s32.f64,
+    // set.equ.s32.f64, set.neu.s32.f64, set.ltu.s32.f64, set.leu.s32.f64, set.gtu.s32.f64, set.geu.s32.f64,
+    // set.num.s32.f64, set.nan.s32.f64
     asm(PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -530,6 +590,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.s32.u16, set.eq.or.s32.u16, set.eq.xor.s32.u16, set.ne.and.s32.u16, set.ne.or.s32.u16,
+    // set.ne.xor.s32.u16, set.lt.and.s32.u16, set.lt.or.s32.u16, set.lt.xor.s32.u16, set.le.and.s32.u16,
+    // set.le.or.s32.u16, set.le.xor.s32.u16, set.gt.and.s32.u16, set.gt.or.s32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -543,6 +606,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.s32.u32, set.eq.or.s32.u32, set.eq.xor.s32.u32, set.ne.and.s32.u32, set.ne.or.s32.u32,
+    // set.ne.xor.s32.u32, set.lt.and.s32.u32, set.lt.or.s32.u32, set.lt.xor.s32.u32, set.le.and.s32.u32,
+    // set.le.or.s32.u32, set.le.xor.s32.u32, set.gt.and.s32.u32, set.gt.or.s32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -556,6 +622,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
+    // Such as set.eq.and.s32.u64, set.eq.or.s32.u64, set.eq.xor.s32.u64, set.ne.and.s32.u64, set.ne.or.s32.u64,
+    // set.ne.xor.s32.u64, set.lt.and.s32.u64, set.lt.or.s32.u64, set.lt.xor.s32.u64, set.le.and.s32.u64,
+    // set.le.or.s32.u64, set.le.xor.s32.u64, set.gt.and.s32.u64, set.gt.or.s32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -570,6 +639,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.s32.s16, set.eq.or.s32.s16, set.eq.xor.s32.s16, set.ne.and.s32.s16, set.ne.or.s32.s16,
+    // set.ne.xor.s32.s16, set.lt.and.s32.s16, set.lt.or.s32.s16, set.lt.xor.s32.s16, set.le.and.s32.s16,
+    // set.le.or.s32.s16, set.le.xor.s32.s16, set.gt.and.s32.s16, set.gt.or.s32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -583,6 +655,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.s32.s32, set.eq.or.s32.s32, set.eq.xor.s32.s32, set.ne.and.s32.s32, set.ne.or.s32.s32,
+    // set.ne.xor.s32.s32, set.lt.and.s32.s32, set.lt.or.s32.s32, set.lt.xor.s32.s32, set.le.and.s32.s32,
+    // set.le.or.s32.s32, set.le.xor.s32.s32, set.gt.and.s32.s32, set.gt.or.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -596,6 +671,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
+    // Such as set.eq.and.s32.s64, set.eq.or.s32.s64, set.eq.xor.s32.s64, set.ne.and.s32.s64, set.ne.or.s32.s64,
+    // set.ne.xor.s32.s64, set.lt.and.s32.s64, set.lt.or.s32.s64, set.lt.xor.s32.s64, set.le.and.s32.s64,
+    // set.le.or.s32.s64, set.le.xor.s32.s64, set.gt.and.s32.s64, set.gt.or.s32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -609,6 +687,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.and.s32.f32, set.eq.or.s32.f32, set.eq.xor.s32.f32, set.ne.and.s32.f32, set.ne.or.s32.f32,
+    // set.ne.xor.s32.f32, set.lt.and.s32.f32, set.lt.or.s32.f32, set.lt.xor.s32.f32, set.le.and.s32.f32,
+    // set.le.or.s32.f32, set.le.xor.s32.f32, set.gt.and.s32.f32, set.gt.or.s32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -621,6 +702,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
+    // Such as set.eq.and.s32.f64, set.eq.or.s32.f64, set.eq.xor.s32.f64, set.ne.and.s32.f64, set.ne.or.s32.f64,
+    // set.ne.xor.s32.f64, set.lt.and.s32.f64, set.lt.or.s32.f64, set.lt.xor.s32.f64, set.le.and.s32.f64,
+    // set.le.or.s32.f64, set.le.xor.s32.f64, set.gt.and.s32.f64, set.gt.or.s32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -633,6 +717,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.s32.b16, set.eq.or.s32.b16, set.eq.xor.s32.b16, set.ne.and.s32.b16, set.ne.or.s32.b16,
+    // set.ne.xor.s32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -645,6 +731,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.s32.b32, set.eq.or.s32.b32, set.eq.xor.s32.b32, set.ne.and.s32.b32, set.ne.or.s32.b32,
+    // set.ne.xor.s32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -657,6 +745,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
+    // Such as set.eq.and.s32.b64, set.eq.or.s32.b64, set.eq.xor.s32.b64, set.ne.and.s32.b64, set.ne.or.s32.b64,
+    // set.ne.xor.s32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -709,6 +799,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.f32.u16, set.ne.f32.u16, set.lt.f32.u16, set.le.f32.u16, set.gt.f32.u16, set.ge.f32.u16,
+    // set.lo.f32.u16, set.ls.f32.u16, set.hi.f32.u16, set.hs.f32.u16
     asm(PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -717,6 +809,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.f32.u32, set.ne.f32.u32, set.lt.f32.u32, set.le.f32.u32, set.gt.f32.u32, set.ge.f32.u32,
+    // set.lo.f32.u32, set.ls.f32.u32, set.hi.f32.u32, set.hs.f32.u32
     asm(PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -725,6 +819,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.f32.u64, set.ne.f32.u64, set.lt.f32.u64, set.le.f32.u64, set.gt.f32.u64, set.ge.f32.u64,
+    // set.lo.f32.u64, set.ls.f32.u64, set.hi.f32.u64, set.hs.f32.u64
     asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -734,6 +830,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.f32.s16, set.ne.f32.s16, set.lt.f32.s16, set.le.f32.s16, set.gt.f32.s16, set.ge.f32.s16
     asm(PTXGEN_SPLICE("set%3.f32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -742,6 +839,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.f32.s32, set.ne.f32.s32, set.lt.f32.s32, set.le.f32.s32, set.gt.f32.s32, set.ge.f32.s32
     asm(PTXGEN_SPLICE("set%3.f32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -750,6 +848,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.f32.s64, set.ne.f32.s64, set.lt.f32.s64, set.le.f32.s64, set.gt.f32.s64, set.ge.f32.s64
     asm(PTXGEN_SPLICE("set%3.f32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -758,6 +857,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
+    // Such as set.eq.f32.f32, set.ne.f32.f32, set.lt.f32.f32, set.le.f32.f32, set.gt.f32.f32, set.ge.f32.f32,
+    // set.equ.f32.f32, set.neu.f32.f32, set.ltu.f32.f32, set.leu.f32.f32, set.gtu.f32.f32, set.geu.f32.f32,
+    // set.num.f32.f32, set.nan.f32.f32
     asm(PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -765,6 +867,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
+    // Such as set.eq.f32.f64, set.ne.f32.f64, set.lt.f32.f64, set.le.f32.f64, set.gt.f32.f64, set.ge.f32.f64,
+    // set.equ.f32.f64, set.neu.f32.f64, set.ltu.f32.f64, set.leu.f32.f64, set.gtu.f32.f64, set.geu.f32.f64,
+    // set.num.f32.f64, set.nan.f32.f64
     asm(PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -838,6 +943,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.and.f32.u16, set.eq.or.f32.u16, set.eq.xor.f32.u16, set.ne.and.f32.u16, set.ne.or.f32.u16,
+    // set.ne.xor.f32.u16, set.lt.and.f32.u16, set.lt.or.f32.u16, set.lt.xor.f32.u16, set.le.and.f32.u16,
+    // set.le.or.f32.u16, set.le.xor.f32.u16, set.gt.and.f32.u16, set.gt.or.f32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -851,6 +959,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.and.f32.u32, set.eq.or.f32.u32, set.eq.xor.f32.u32, set.ne.and.f32.u32, set.ne.or.f32.u32,
+    // set.ne.xor.f32.u32, set.lt.and.f32.u32, set.lt.or.f32.u32, set.lt.xor.f32.u32, set.le.and.f32.u32,
+    // set.le.or.f32.u32, set.le.xor.f32.u32, set.gt.and.f32.u32, set.gt.or.f32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -864,6 +975,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
+    // Such as set.eq.and.f32.u64, set.eq.or.f32.u64, set.eq.xor.f32.u64, set.ne.and.f32.u64, set.ne.or.f32.u64,
+    // set.ne.xor.f32.u64, set.lt.and.f32.u64, set.lt.or.f32.u64, set.lt.xor.f32.u64, set.le.and.f32.u64,
+    // set.le.or.f32.u64, set.le.xor.f32.u64, set.gt.and.f32.u64, set.gt.or.f32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -878,6 +992,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.and.f32.s16, set.eq.or.f32.s16, set.eq.xor.f32.s16, set.ne.and.f32.s16, set.ne.or.f32.s16,
+    // set.ne.xor.f32.s16, set.lt.and.f32.s16, set.lt.or.f32.s16, set.lt.xor.f32.s16, set.le.and.f32.s16,
+    // set.le.or.f32.s16, set.le.xor.f32.s16, set.gt.and.f32.s16, set.gt.or.f32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -891,6 +1008,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.and.f32.s32, set.eq.or.f32.s32, set.eq.xor.f32.s32, set.ne.and.f32.s32, set.ne.or.f32.s32,
+    // set.ne.xor.f32.s32, set.lt.and.f32.s32, set.lt.or.f32.s32, set.lt.xor.f32.s32, set.le.and.f32.s32,
+    // set.le.or.f32.s32, set.le.xor.f32.s32, set.gt.and.f32.s32, set.gt.or.f32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -904,6 +1024,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
+    // Such as set.eq.and.f32.s64, set.eq.or.f32.s64, set.eq.xor.f32.s64, set.ne.and.f32.s64, set.ne.or.f32.s64,
+    // set.ne.xor.f32.s64, set.lt.and.f32.s64, set.lt.or.f32.s64, set.lt.xor.f32.s64, set.le.and.f32.s64,
+    // set.le.or.f32.s64, set.le.xor.f32.s64, set.gt.and.f32.s64, set.gt.or.f32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -917,6 +1040,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
+    // Such as set.eq.and.f32.f32, set.eq.or.f32.f32, set.eq.xor.f32.f32, set.ne.and.f32.f32, set.ne.or.f32.f32,
+    // set.ne.xor.f32.f32, set.lt.and.f32.f32, set.lt.or.f32.f32, set.lt.xor.f32.f32, set.le.and.f32.f32,
+    // set.le.or.f32.f32, set.le.xor.f32.f32, set.gt.and.f32.f32, set.gt.or.f32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -929,6 +1055,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
+    // Such as set.eq.and.f32.f64, set.eq.or.f32.f64, set.eq.xor.f32.f64, set.ne.and.f32.f64, set.ne.or.f32.f64,
+    // set.ne.xor.f32.f64, set.lt.and.f32.f64, set.lt.or.f32.f64, set.lt.xor.f32.f64, set.le.and.f32.f64,
+    // set.le.or.f32.f64, set.le.xor.f32.f64, set.gt.and.f32.f64, set.gt.or.f32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -941,6 +1070,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
+    // Such as set.eq.and.f32.b16, set.eq.or.f32.b16, set.eq.xor.f32.b16, set.ne.and.f32.b16, set.ne.or.f32.b16,
+    // set.ne.xor.f32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -953,6 +1084,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
+    // Such as set.eq.and.f32.b32, set.eq.or.f32.b32, set.eq.xor.f32.b32, set.ne.and.f32.b32, set.ne.or.f32.b32,
+    // set.ne.xor.f32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -965,6 +1098,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
+    // Such as set.eq.and.f32.b64, set.eq.or.f32.b64, set.eq.xor.f32.b64, set.ne.and.f32.b64, set.ne.or.f32.b64,
+    // set.ne.xor.f32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1022,6 +1157,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.u16, set.ne.f16.u16, set.lt.f16.u16, set.le.f16.u16, set.gt.f16.u16, set.ge.f16.u16
     asm(PTXGEN_SPLICE("set%3.f16.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1030,6 +1166,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.u32, set.ne.f16.u32, set.lt.f16.u32, set.le.f16.u32, set.gt.f16.u32, set.ge.f16.u32
     asm(PTXGEN_SPLICE("set%3.f16.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1038,6 +1175,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.u64, set.ne.f16.u64, set.lt.f16.u64, set.le.f16.u64, set.gt.f16.u64, set.ge.f16.u64
     asm(PTXGEN_SPLICE("set%3.f16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -1047,6 +1185,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.s16, set.ne.f16.s16, set.lt.f16.s16, set.le.f16.s16, set.gt.f16.s16, set.ge.f16.s16
     asm(PTXGEN_SPLICE("set%3.f16.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1055,6 +1194,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.s32, set.ne.f16.s32, set.lt.f16.s32, set.le.f16.s32, set.gt.f16.s32, set.ge.f16.s32
     asm(PTXGEN_SPLICE("set%3.f16.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1063,6 +1203,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.f16.s64, set.ne.f16.s64, set.lt.f16.s64, set.le.f16.s64, set.gt.f16.s64, set.ge.f16.s64
     asm(PTXGEN_SPLICE("set%3.f16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -1070,12 +1211,18 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.f16.f32, set.ne.f16.f32, set.lt.f16.f32, set.le.f16.f32, set.gt.f16.f32, set.ge.f16.f32,
+    // set.equ.f16.f32, set.neu.f16.f32, set.ltu.f16.f32, set.leu.f16.f32, set.gtu.f16.f32, set.geu.f16.f32,
+    // set.num.f16.f32, set.nan.f16.f32
     asm(PTXGEN_SPLICE("set%3.f16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.f16.f64, set.ne.f16.f64, set.lt.f16.f64, set.le.f16.f64, set.gt.f16.f64, set.ge.f16.f64,
+    // set.equ.f16.f64, set.neu.f16.f64, set.ltu.f16.f64, set.leu.f16.f64, set.gtu.f16.f64, set.geu.f16.f64,
+    // set.num.f16.f64, set.nan.f16.f64
     asm(PTXGEN_SPLICE("set%3.f16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1155,6 +1302,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.u16, set.eq.or.f16.u16, set.eq.xor.f16.u16, set.ne.and.f16.u16, set.ne.or.f16.u16,
+    // set.ne.xor.f16.u16, set.lt.and.f16.u16, set.lt.or.f16.u16, set.lt.xor.f16.u16, set.le.and.f16.u16,
+    // set.le.or.f16.u16, set.le.xor.f16.u16, set.gt.and.f16.u16, set.gt.or.f16.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1168,6 +1318,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.u32, set.eq.or.f16.u32, set.eq.xor.f16.u32, set.ne.and.f16.u32, set.ne.or.f16.u32,
+    // set.ne.xor.f16.u32, set.lt.and.f16.u32, set.lt.or.f16.u32, set.lt.xor.f16.u32, set.le.and.f16.u32,
+    // set.le.or.f16.u32, set.le.xor.f16.u32, set.gt.and.f16.u32, set.gt.or.f16.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1181,6 +1334,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.u64, set.eq.or.f16.u64, set.eq.xor.f16.u64, set.ne.and.f16.u64, set.ne.or.f16.u64,
+    // set.ne.xor.f16.u64, set.lt.and.f16.u64, set.lt.or.f16.u64, set.lt.xor.f16.u64, set.le.and.f16.u64,
+    // set.le.or.f16.u64, set.le.xor.f16.u64, set.gt.and.f16.u64, set.gt.or.f16.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1195,6 +1351,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.s16, set.eq.or.f16.s16, set.eq.xor.f16.s16, set.ne.and.f16.s16, set.ne.or.f16.s16,
+    // set.ne.xor.f16.s16, set.lt.and.f16.s16, set.lt.or.f16.s16, set.lt.xor.f16.s16, set.le.and.f16.s16,
+    // set.le.or.f16.s16, set.le.xor.f16.s16, set.gt.and.f16.s16, set.gt.or.f16.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1208,6 +1367,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.s32, set.eq.or.f16.s32, set.eq.xor.f16.s32, set.ne.and.f16.s32, set.ne.or.f16.s32,
+    // set.ne.xor.f16.s32, set.lt.and.f16.s32, set.lt.or.f16.s32, set.lt.xor.f16.s32, set.le.and.f16.s32,
+    // set.le.or.f16.s32, set.le.xor.f16.s32, set.gt.and.f16.s32, set.gt.or.f16.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1221,6 +1383,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.f16.s64, set.eq.or.f16.s64, set.eq.xor.f16.s64, set.ne.and.f16.s64, set.ne.or.f16.s64,
+    // set.ne.xor.f16.s64, set.lt.and.f16.s64, set.lt.or.f16.s64, set.lt.xor.f16.s64, set.le.and.f16.s64,
+    // set.le.or.f16.s64, set.le.xor.f16.s64, set.gt.and.f16.s64, set.gt.or.f16.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1233,6 +1398,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.and.f16.f32, set.eq.or.f16.f32, set.eq.xor.f16.f32, set.ne.and.f16.f32, set.ne.or.f16.f32,
+    // set.ne.xor.f16.f32, set.lt.and.f16.f32, set.lt.or.f16.f32, set.lt.xor.f16.f32, set.le.and.f16.f32,
+    // set.le.or.f16.f32, set.le.xor.f16.f32, set.gt.and.f16.f32, set.gt.or.f16.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1244,6 +1412,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.and.f16.f64, set.eq.or.f16.f64, set.eq.xor.f16.f64, set.ne.and.f16.f64, set.ne.or.f16.f64,
+    // set.ne.xor.f16.f64, set.lt.and.f16.f64, set.lt.or.f16.f64, set.lt.xor.f16.f64, set.le.and.f16.f64,
+    // set.le.or.f16.f64, set.le.xor.f16.f64, set.gt.and.f16.f64, set.gt.or.f16.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1256,6 +1427,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.f16.b16, set.eq.or.f16.b16, set.eq.xor.f16.b16, set.ne.and.f16.b16, set.ne.or.f16.b16,
+    // set.ne.xor.f16.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1268,6 +1441,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.f16.b32, set.eq.or.f16.b32, set.eq.xor.f16.b32, set.ne.and.f16.b32, set.ne.or.f16.b32,
+    // set.ne.xor.f16.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1280,6 +1455,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.f16.b64, set.eq.or.f16.b64, set.eq.xor.f16.b64, set.ne.and.f16.b64, set.ne.or.f16.b64,
+    // set.ne.xor.f16.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1337,6 +1514,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.u16, set.ne.bf16.u16, set.lt.bf16.u16, set.le.bf16.u16, set.gt.bf16.u16, set.ge.bf16.u16
     asm(PTXGEN_SPLICE("set%3.bf16.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1345,6 +1523,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.u32, set.ne.bf16.u32, set.lt.bf16.u32, set.le.bf16.u32, set.gt.bf16.u32, set.ge.bf16.u32
     asm(PTXGEN_SPLICE("set%3.bf16.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1353,6 +1532,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.u64, set.ne.bf16.u64, set.lt.bf16.u64, set.le.bf16.u64, set.gt.bf16.u64, set.ge.bf16.u64
     asm(PTXGEN_SPLICE("set%3.bf16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -1362,6 +1542,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.s16, set.ne.bf16.s16, set.lt.bf16.s16, set.le.bf16.s16, set.gt.bf16.s16, set.ge.bf16.s16
     asm(PTXGEN_SPLICE("set%3.bf16.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1370,6 +1551,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.s32, set.ne.bf16.s32, set.lt.bf16.s32, set.le.bf16.s32, set.gt.bf16.s32, set.ge.bf16.s32
     asm(PTXGEN_SPLICE("set%3.bf16.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1378,6 +1560,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.bf16.s64, set.ne.bf16.s64, set.lt.bf16.s64, set.le.bf16.s64, set.gt.bf16.s64, set.ge.bf16.s64
     asm(PTXGEN_SPLICE("set%3.bf16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
@@ -1385,12 +1568,18 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.bf16.f32, set.ne.bf16.f32, set.lt.bf16.f32, set.le.bf16.f32, set.gt.bf16.f32, set.ge.bf16.f32,
+    // set.equ.bf16.f32, set.neu.bf16.f32, set.ltu.bf16.f32, set.leu.bf16.f32, set.gtu.bf16.f32, set.geu.bf16.f32,
+    // set.num.bf16.f32, set.nan.bf16.f32
     asm(PTXGEN_SPLICE("set%3.bf16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.bf16.f64, set.ne.bf16.f64, set.lt.bf16.f64, set.le.bf16.f64, set.gt.bf16.f64, set.ge.bf16.f64,
+    // set.equ.bf16.f64, set.neu.bf16.f64, set.ltu.bf16.f64, set.leu.bf16.f64, set.gtu.bf16.f64, set.geu.bf16.f64,
+    // set.num.bf16.f64, set.nan.bf16.f64
     asm(PTXGEN_SPLICE("set%3.bf16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1470,6 +1659,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.u16, set.eq.or.bf16.u16, set.eq.xor.bf16.u16, set.ne.and.bf16.u16, set.ne.or.bf16.u16,
+    // set.ne.xor.bf16.u16, set.lt.and.bf16.u16, set.lt.or.bf16.u16, set.lt.xor.bf16.u16, set.le.and.bf16.u16,
+    // set.le.or.bf16.u16, set.le.xor.bf16.u16, set.gt.and.bf16.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1483,6 +1675,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.u32, set.eq.or.bf16.u32, set.eq.xor.bf16.u32, set.ne.and.bf16.u32, set.ne.or.bf16.u32,
+    // set.ne.xor.bf16.u32, set.lt.and.bf16.u32, set.lt.or.bf16.u32, set.lt.xor.bf16.u32, set.le.and.bf16.u32,
+    // set.le.or.bf16.u32, set.le.xor.bf16.u32, set.gt.and.bf16.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1496,6 +1691,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.u64, set.eq.or.bf16.u64, set.eq.xor.bf16.u64, set.ne.and.bf16.u64, set.ne.or.bf16.u64,
+    // set.ne.xor.bf16.u64, set.lt.and.bf16.u64, set.lt.or.bf16.u64, set.lt.xor.bf16.u64, set.le.and.bf16.u64,
+    // set.le.or.bf16.u64, set.le.xor.bf16.u64, set.gt.and.bf16.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1510,6 +1708,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.s16, set.eq.or.bf16.s16, set.eq.xor.bf16.s16, set.ne.and.bf16.s16, set.ne.or.bf16.s16,
+    // set.ne.xor.bf16.s16, set.lt.and.bf16.s16, set.lt.or.bf16.s16, set.lt.xor.bf16.s16, set.le.and.bf16.s16,
+    // set.le.or.bf16.s16, set.le.xor.bf16.s16, set.gt.and.bf16.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1523,6 +1724,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.s32, set.eq.or.bf16.s32, set.eq.xor.bf16.s32, set.ne.and.bf16.s32, set.ne.or.bf16.s32,
+    // set.ne.xor.bf16.s32, set.lt.and.bf16.s32, set.lt.or.bf16.s32, set.lt.xor.bf16.s32, set.le.and.bf16.s32,
+    // set.le.or.bf16.s32, set.le.xor.bf16.s32, set.gt.and.bf16.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1536,6 +1740,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.s64, set.eq.or.bf16.s64, set.eq.xor.bf16.s64, set.ne.and.bf16.s64, set.ne.or.bf16.s64,
+    // set.ne.xor.bf16.s64, set.lt.and.bf16.s64, set.lt.or.bf16.s64, set.lt.xor.bf16.s64, set.le.and.bf16.s64,
+    // set.le.or.bf16.s64, set.le.xor.bf16.s64, set.gt.and.bf16.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1548,6 +1755,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.f32, set.eq.or.bf16.f32, set.eq.xor.bf16.f32, set.ne.and.bf16.f32, set.ne.or.bf16.f32,
+    // set.ne.xor.bf16.f32, set.lt.and.bf16.f32, set.lt.or.bf16.f32, set.lt.xor.bf16.f32, set.le.and.bf16.f32,
+    // set.le.or.bf16.f32, set.le.xor.bf16.f32, set.gt.and.bf16.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1559,6 +1769,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.f64, set.eq.or.bf16.f64, set.eq.xor.bf16.f64, set.ne.and.bf16.f64, set.ne.or.bf16.f64,
+    // set.ne.xor.bf16.f64, set.lt.and.bf16.f64, set.lt.or.bf16.f64, set.lt.xor.bf16.f64, set.le.and.bf16.f64,
+    // set.le.or.bf16.f64, set.le.xor.bf16.f64, set.gt.and.bf16.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1571,6 +1784,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.b16, set.eq.or.bf16.b16, set.eq.xor.bf16.b16, set.ne.and.bf16.b16, set.ne.or.bf16.b16,
+    // set.ne.xor.bf16.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1583,6 +1798,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.b32, set.eq.or.bf16.b32, set.eq.xor.bf16.b32, set.ne.and.bf16.b32, set.ne.or.bf16.b32,
+    // set.ne.xor.bf16.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1595,6 +1812,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
+    // Such as set.eq.and.bf16.b64, set.eq.or.bf16.b64, set.eq.xor.bf16.b64, set.ne.and.bf16.b64, set.ne.or.bf16.b64,
+    // set.ne.xor.bf16.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1642,6 +1861,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.u32.f32, set.ne.ftz.u32.f32, set.lt.ftz.u32.f32, set.le.ftz.u32.f32, set.gt.ftz.u32.f32,
+  // set.ge.ftz.u32.f32, set.equ.ftz.u32.f32, set.neu.ftz.u32.f32, set.ltu.ftz.u32.f32, set.leu.ftz.u32.f32,
+  // set.gtu.ftz.u32.f32, set.geu.ftz.u32.f32, set.num.ftz.u32.f32
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
@@ -1675,6 +1897,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.u32.f32, set.eq.or.ftz.u32.f32, set.eq.xor.ftz.u32.f32, set.ne.and.ftz.u32.f32,
+  // set.ne.or.ftz.u32.f32, set.ne.xor.ftz.u32.f32, set.lt.and.ftz.u32.f32, set.lt.or.ftz.u32.f32,
+  // set.lt.xor.ftz.u32.f32, set.le.and.ftz.u32.f32, set.le.or.ftz.u32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1707,6 +1932,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.s32.f32, set.ne.ftz.s32.f32, set.lt.ftz.s32.f32, set.le.ftz.s32.f32, set.gt.ftz.s32.f32,
+  // set.ge.ftz.s32.f32, set.equ.ftz.s32.f32, set.neu.ftz.s32.f32, set.ltu.ftz.s32.f32, set.leu.ftz.s32.f32,
+  // set.gtu.ftz.s32.f32, set.geu.ftz.s32.f32, set.num.ftz.s32.f32
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
@@ -1740,6 +1968,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.s32.f32, set.eq.or.ftz.s32.f32, set.eq.xor.ftz.s32.f32, set.ne.and.ftz.s32.f32,
+  // set.ne.or.ftz.s32.f32, set.ne.xor.ftz.s32.f32, set.lt.and.ftz.s32.f32, set.lt.or.ftz.s32.f32,
+  // set.lt.xor.ftz.s32.f32, set.le.and.ftz.s32.f32, set.le.or.ftz.s32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1772,6 +2003,9 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   float d;
+  // Such as set.eq.ftz.f32.f32, set.ne.ftz.f32.f32, set.lt.ftz.f32.f32, set.le.ftz.f32.f32, set.gt.ftz.f32.f32,
+  // set.ge.ftz.f32.f32, set.equ.ftz.f32.f32, set.neu.ftz.f32.f32, set.ltu.ftz.f32.f32, set.leu.ftz.f32.f32,
+  // set.gtu.ftz.f32.f32, set.geu.ftz.f32.f32, set.num.ftz.f32.f32
   asm(PTXGEN_SPLICE("set%3.ftz.f32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=f"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
@@ -1805,6 +2039,9 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   float d;
+  // Such as set.eq.and.ftz.f32.f32, set.eq.or.ftz.f32.f32, set.eq.xor.ftz.f32.f32, set.ne.and.ftz.f32.f32,
+  // set.ne.or.ftz.f32.f32, set.ne.xor.ftz.f32.f32, set.lt.and.ftz.f32.f32, set.lt.or.ftz.f32.f32,
+  // set.lt.xor.ftz.f32.f32, set.le.and.ftz.f32.f32, set.le.or.ftz.f32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1841,6 +2078,9 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.ftz.f16.f32, set.ne.ftz.f16.f32, set.lt.ftz.f16.f32, set.le.ftz.f16.f32, set.gt.ftz.f16.f32,
+  // set.ge.ftz.f16.f32, set.equ.ftz.f16.f32, set.neu.ftz.f16.f32, set.ltu.ftz.f16.f32, set.leu.ftz.f16.f32,
+  // set.gtu.ftz.f16.f32, set.geu.ftz.f16.f32, set.num.ftz.f16.f32
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
@@ -1878,6 +2118,9 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.ftz.f16.f32, set.eq.or.ftz.f16.f32, set.eq.xor.ftz.f16.f32, set.ne.and.ftz.f16.f32,
+  // set.ne.or.ftz.f16.f32, set.ne.xor.ftz.f16.f32, set.lt.and.ftz.f16.f32, set.lt.or.ftz.f16.f32,
+  // set.lt.xor.ftz.f16.f32, set.le.and.ftz.f16.f32, set.le.or.ftz.f16.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1914,6 +2157,9 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.u16.f16, set.ne.u16.f16, set.lt.u16.f16, set.le.u16.f16, set.gt.u16.f16, set.ge.u16.f16,
+  // set.equ.u16.f16, set.neu.u16.f16, set.ltu.u16.f16, set.leu.u16.f16, set.gtu.u16.f16, set.geu.u16.f16,
+  // set.num.u16.f16, set.nan.u16.f16
   asm(PTXGEN_SPLICE("set%3.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -1951,6 +2197,9 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.u16.f16, set.eq.or.u16.f16, set.eq.xor.u16.f16, set.ne.and.u16.f16, set.ne.or.u16.f16,
+  // set.ne.xor.u16.f16, set.lt.and.u16.f16, set.lt.or.u16.f16, set.lt.xor.u16.f16, set.le.and.u16.f16,
+  // set.le.or.u16.f16, set.le.xor.u16.f16, set.gt.and.u16.f16, set.gt.or.u16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1988,6 +2237,9 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.u16.bf16, set.ne.u16.bf16, set.lt.u16.bf16, set.le.u16.bf16, set.gt.u16.bf16, set.ge.u16.bf16,
+  // set.equ.u16.bf16, set.neu.u16.bf16, set.ltu.u16.bf16, set.leu.u16.bf16, set.gtu.u16.bf16, set.geu.u16.bf16,
+  // set.num.u16.bf16, set.nan.u16.bf16
   asm(PTXGEN_SPLICE("set%3.u16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2025,6 +2277,9 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.u16.bf16, set.eq.or.u16.bf16, set.eq.xor.u16.bf16, set.ne.and.u16.bf16, set.ne.or.u16.bf16,
+  // set.ne.xor.u16.bf16, set.lt.and.u16.bf16, set.lt.or.u16.bf16, set.lt.xor.u16.bf16, set.le.and.u16.bf16,
+  // set.le.or.u16.bf16, set.le.xor.u16.bf16, set.gt.and.u16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2062,6 +2317,9 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.s16.f16, set.ne.s16.f16, set.lt.s16.f16, set.le.s16.f16, set.gt.s16.f16, set.ge.s16.f16,
+  // set.equ.s16.f16, set.neu.s16.f16, set.ltu.s16.f16, set.leu.s16.f16, set.gtu.s16.f16, set.geu.s16.f16,
+  // set.num.s16.f16, set.nan.s16.f16
   asm(PTXGEN_SPLICE("set%3.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2099,6 +2357,9 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.s16.f16, set.eq.or.s16.f16, set.eq.xor.s16.f16, set.ne.and.s16.f16, set.ne.or.s16.f16,
+  // set.ne.xor.s16.f16, set.lt.and.s16.f16, set.lt.or.s16.f16, set.lt.xor.s16.f16, set.le.and.s16.f16,
+  // set.le.or.s16.f16, set.le.xor.s16.f16, set.gt.and.s16.f16, set.gt.or.s16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2136,6 +2397,9 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.s16.bf16, set.ne.s16.bf16, set.lt.s16.bf16, set.le.s16.bf16, set.gt.s16.bf16, set.ge.s16.bf16,
+  // set.equ.s16.bf16, set.neu.s16.bf16, set.ltu.s16.bf16, set.leu.s16.bf16, set.gtu.s16.bf16, set.geu.s16.bf16,
+  // set.num.s16.bf16, set.nan.s16.bf16
   asm(PTXGEN_SPLICE("set%3.s16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2173,6 +2437,9 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.s16.bf16, set.eq.or.s16.bf16, set.eq.xor.s16.bf16, set.ne.and.s16.bf16, set.ne.or.s16.bf16,
+  // set.ne.xor.s16.bf16, set.lt.and.s16.bf16, set.lt.or.s16.bf16, set.lt.xor.s16.bf16, set.le.and.s16.bf16,
+  // set.le.or.s16.bf16, set.le.xor.s16.bf16, set.gt.and.s16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2210,6 +2477,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.u32.f16, set.ne.u32.f16, set.lt.u32.f16, set.le.u32.f16, set.gt.u32.f16, set.ge.u32.f16,
+  // set.equ.u32.f16, set.neu.u32.f16, set.ltu.u32.f16, set.leu.u32.f16, set.gtu.u32.f16, set.geu.u32.f16,
+  // set.num.u32.f16, set.nan.u32.f16
   asm(PTXGEN_SPLICE("set%3.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2247,6 +2517,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.u32.f16, set.eq.or.u32.f16, set.eq.xor.u32.f16, set.ne.and.u32.f16, set.ne.or.u32.f16,
+  // set.ne.xor.u32.f16, set.lt.and.u32.f16, set.lt.or.u32.f16, set.lt.xor.u32.f16, set.le.and.u32.f16,
+  // set.le.or.u32.f16, set.le.xor.u32.f16, set.gt.and.u32.f16, set.gt.or.u32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2284,6 +2557,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.u32.bf16, set.ne.u32.bf16, set.lt.u32.bf16, set.le.u32.bf16, set.gt.u32.bf16, set.ge.u32.bf16,
+  // set.equ.u32.bf16, set.neu.u32.bf16, set.ltu.u32.bf16, set.leu.u32.bf16, set.gtu.u32.bf16, set.geu.u32.bf16,
+  // set.num.u32.bf16, set.nan.u32.bf16
   asm(PTXGEN_SPLICE("set%3.u32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2321,6 +2597,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.u32.bf16, set.eq.or.u32.bf16, set.eq.xor.u32.bf16, set.ne.and.u32.bf16, set.ne.or.u32.bf16,
+  // set.ne.xor.u32.bf16, set.lt.and.u32.bf16, set.lt.or.u32.bf16, set.lt.xor.u32.bf16, set.le.and.u32.bf16,
+  // set.le.or.u32.bf16, set.le.xor.u32.bf16, set.gt.and.u32.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2358,6 +2637,9 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.s32.f16, set.ne.s32.f16, set.lt.s32.f16, set.le.s32.f16, set.gt.s32.f16, set.ge.s32.f16,
+  // set.equ.s32.f16, set.neu.s32.f16, set.ltu.s32.f16, set.leu.s32.f16, set.gtu.s32.f16, set.geu.s32.f16,
+  // set.num.s32.f16, set.nan.s32.f16
   asm(PTXGEN_SPLICE("set%3.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2395,6 +2677,9 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.s32.f16, set.eq.or.s32.f16, set.eq.xor.s32.f16, set.ne.and.s32.f16, set.ne.or.s32.f16,
+  // set.ne.xor.s32.f16, set.lt.and.s32.f16, set.lt.or.s32.f16, set.lt.xor.s32.f16, set.le.and.s32.f16,
+  // set.le.or.s32.f16, set.le.xor.s32.f16, set.gt.and.s32.f16, set.gt.or.s32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2432,6 +2717,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.s32.bf16, set.ne.s32.bf16, set.lt.s32.bf16, set.le.s32.bf16, set.gt.s32.bf16, set.ge.s32.bf16,
+  // set.equ.s32.bf16, set.neu.s32.bf16, set.ltu.s32.bf16, set.leu.s32.bf16, set.gtu.s32.bf16, set.geu.s32.bf16,
+  // set.num.s32.bf16, set.nan.s32.bf16
   asm(PTXGEN_SPLICE("set%3.s32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2469,6 +2757,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.s32.bf16, set.eq.or.s32.bf16, set.eq.xor.s32.bf16, set.ne.and.s32.bf16, set.ne.or.s32.bf16,
+  // set.ne.xor.s32.bf16, set.lt.and.s32.bf16, set.lt.or.s32.bf16, set.lt.xor.s32.bf16, set.le.and.s32.bf16,
+  // set.le.or.s32.bf16, set.le.xor.s32.bf16, set.gt.and.s32.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2507,6 +2798,9 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.f16.f16, set.ne.f16.f16, set.lt.f16.f16, set.le.f16.f16, set.gt.f16.f16, set.ge.f16.f16,
+  // set.equ.f16.f16, set.neu.f16.f16, set.ltu.f16.f16, set.leu.f16.f16, set.gtu.f16.f16, set.geu.f16.f16,
+  // set.num.f16.f16, set.nan.f16.f16
   asm(PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2545,6 +2839,9 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.f16.f16, set.eq.or.f16.f16, set.eq.xor.f16.f16, set.ne.and.f16.f16, set.ne.or.f16.f16,
+  // set.ne.xor.f16.f16, set.lt.and.f16.f16, set.lt.or.f16.f16, set.lt.xor.f16.f16, set.le.and.f16.f16,
+  // set.le.or.f16.f16, set.le.xor.f16.f16, set.gt.and.f16.f16, set.gt.or.f16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2586,6 +2883,9 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.bf16.f16, set.ne.bf16.f16, set.lt.bf16.f16, set.le.bf16.f16, set.gt.bf16.f16, set.ge.bf16.f16,
+  // set.equ.bf16.f16, set.neu.bf16.f16, set.ltu.bf16.f16, set.leu.bf16.f16, set.gtu.bf16.f16, set.geu.bf16.f16,
+  // set.num.bf16.f16, set.nan.bf16.f16
   asm(PTXGEN_SPLICE("set%3.bf16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2626,6 +2926,9 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.bf16.f16, set.eq.or.bf16.f16, set.eq.xor.bf16.f16, set.ne.and.bf16.f16, set.ne.or.bf16.f16,
+  // set.ne.xor.bf16.f16, set.lt.and.bf16.f16, set.lt.or.bf16.f16, set.lt.xor.bf16.f16, set.le.and.bf16.f16,
+  // set.le.or.bf16.f16, set.le.xor.bf16.f16, set.gt.and.bf16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2664,6 +2967,9 @@ PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.bf16.bf16, set.ne.bf16.bf16, set.lt.bf16.bf16, set.le.bf16.bf16, set.gt.bf16.bf16, set.ge.bf16.bf16,
+  // set.equ.bf16.bf16, set.neu.bf16.bf16, set.ltu.bf16.bf16, set.leu.bf16.bf16, set.gtu.bf16.bf16, set.geu.bf16.bf16,
+  // set.num.bf16.bf16, set.nan.bf16.bf16
   asm(PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2702,6 +3008,9 @@ PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.bf16.bf16, set.eq.or.bf16.bf16, set.eq.xor.bf16.bf16, set.ne.and.bf16.bf16, set.ne.or.bf16.bf16,
+  // set.ne.xor.bf16.bf16, set.lt.and.bf16.bf16, set.lt.or.bf16.bf16, set.lt.xor.bf16.bf16, set.le.and.bf16.bf16,
+  // set.le.or.bf16.bf16, set.le.xor.bf16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2739,6 +3048,9 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.ftz.u16.f16, set.ne.ftz.u16.f16, set.lt.ftz.u16.f16, set.le.ftz.u16.f16, set.gt.ftz.u16.f16,
+  // set.ge.ftz.u16.f16, set.equ.ftz.u16.f16, set.neu.ftz.u16.f16, set.ltu.ftz.u16.f16, set.leu.ftz.u16.f16,
+  // set.gtu.ftz.u16.f16, set.geu.ftz.u16.f16, set.num.ftz.u16.f16
   asm(PTXGEN_SPLICE("set%3.ftz.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2776,6 +3088,9 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.ftz.u16.f16, set.eq.or.ftz.u16.f16, set.eq.xor.ftz.u16.f16, set.ne.and.ftz.u16.f16,
+  // set.ne.or.ftz.u16.f16, set.ne.xor.ftz.u16.f16, set.lt.and.ftz.u16.f16, set.lt.or.ftz.u16.f16,
+  // set.lt.xor.ftz.u16.f16, set.le.and.ftz.u16.f16, set.le.or.ftz.u16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2813,6 +3128,9 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.ftz.s16.f16, set.ne.ftz.s16.f16, set.lt.ftz.s16.f16, set.le.ftz.s16.f16, set.gt.ftz.s16.f16,
+  // set.ge.ftz.s16.f16, set.equ.ftz.s16.f16, set.neu.ftz.s16.f16, set.ltu.ftz.s16.f16, set.leu.ftz.s16.f16,
+  // set.gtu.ftz.s16.f16, set.geu.ftz.s16.f16, set.num.ftz.s16.f16
   asm(PTXGEN_SPLICE("set%3.ftz.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2850,6 +3168,9 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.ftz.s16.f16, set.eq.or.ftz.s16.f16, set.eq.xor.ftz.s16.f16, set.ne.and.ftz.s16.f16,
+  // set.ne.or.ftz.s16.f16, set.ne.xor.ftz.s16.f16, set.lt.and.ftz.s16.f16, set.lt.or.ftz.s16.f16,
+  // set.lt.xor.ftz.s16.f16, set.le.and.ftz.s16.f16, set.le.or.ftz.s16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2887,6 +3208,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.u32.f16, set.ne.ftz.u32.f16, set.lt.ftz.u32.f16, set.le.ftz.u32.f16, set.gt.ftz.u32.f16,
+  // set.ge.ftz.u32.f16, set.equ.ftz.u32.f16, set.neu.ftz.u32.f16, set.ltu.ftz.u32.f16, set.leu.ftz.u32.f16,
+  // set.gtu.ftz.u32.f16, set.geu.ftz.u32.f16, set.num.ftz.u32.f16
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2924,6 +3248,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.u32.f16, set.eq.or.ftz.u32.f16, set.eq.xor.ftz.u32.f16, set.ne.and.ftz.u32.f16,
+  // set.ne.or.ftz.u32.f16, set.ne.xor.ftz.u32.f16, set.lt.and.ftz.u32.f16, set.lt.or.ftz.u32.f16,
+  // set.lt.xor.ftz.u32.f16, set.le.and.ftz.u32.f16, set.le.or.ftz.u32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2961,6 +3288,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.s32.f16, set.ne.ftz.s32.f16, set.lt.ftz.s32.f16, set.le.ftz.s32.f16, set.gt.ftz.s32.f16,
+  // set.ge.ftz.s32.f16, set.equ.ftz.s32.f16, set.neu.ftz.s32.f16, set.ltu.ftz.s32.f16, set.leu.ftz.s32.f16,
+  // set.gtu.ftz.s32.f16, set.geu.ftz.s32.f16, set.num.ftz.s32.f16
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -2998,6 +3328,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.s32.f16, set.eq.or.ftz.s32.f16, set.eq.xor.ftz.s32.f16, set.ne.and.ftz.s32.f16,
+  // set.ne.or.ftz.s32.f16, set.ne.xor.ftz.s32.f16, set.lt.and.ftz.s32.f16, set.lt.or.ftz.s32.f16,
+  // set.lt.xor.ftz.s32.f16, set.le.and.ftz.s32.f16, set.le.or.ftz.s32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3036,6 +3369,9 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint16_t d;
+  // Such as set.eq.ftz.f16.f16, set.ne.ftz.f16.f16, set.lt.ftz.f16.f16, set.le.ftz.f16.f16, set.gt.ftz.f16.f16,
+  // set.ge.ftz.f16.f16, set.equ.ftz.f16.f16, set.neu.ftz.f16.f16, set.ltu.ftz.f16.f16, set.leu.ftz.f16.f16,
+  // set.gtu.ftz.f16.f16, set.geu.ftz.f16.f16, set.num.ftz.f16.f16
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3074,6 +3410,9 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
+  // Such as set.eq.and.ftz.f16.f16, set.eq.or.ftz.f16.f16, set.eq.xor.ftz.f16.f16, set.ne.and.ftz.f16.f16,
+  // set.ne.or.ftz.f16.f16, set.ne.xor.ftz.f16.f16, set.lt.and.ftz.f16.f16, set.lt.or.ftz.f16.f16,
+  // set.lt.xor.ftz.f16.f16, set.le.and.ftz.f16.f16, set.le.or.ftz.f16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3111,6 +3450,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.u32.f16x2, set.ne.u32.f16x2, set.lt.u32.f16x2, set.le.u32.f16x2, set.gt.u32.f16x2, set.ge.u32.f16x2,
+  // set.equ.u32.f16x2, set.neu.u32.f16x2, set.ltu.u32.f16x2, set.leu.u32.f16x2, set.gtu.u32.f16x2, set.geu.u32.f16x2,
+  // set.num.u32.f16x2, set.nan.u32.f16x2
   asm(PTXGEN_SPLICE("set%3.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3148,6 +3490,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.u32.f16x2, set.eq.or.u32.f16x2, set.eq.xor.u32.f16x2, set.ne.and.u32.f16x2, set.ne.or.u32.f16x2,
+  // set.ne.xor.u32.f16x2, set.lt.and.u32.f16x2, set.lt.or.u32.f16x2, set.lt.xor.u32.f16x2, set.le.and.u32.f16x2,
+  // set.le.or.u32.f16x2, set.le.xor.u32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3185,6 +3530,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.u32.bf16x2, set.ne.u32.bf16x2, set.lt.u32.bf16x2, set.le.u32.bf16x2, set.gt.u32.bf16x2,
+  // set.ge.u32.bf16x2, set.equ.u32.bf16x2, set.neu.u32.bf16x2, set.ltu.u32.bf16x2, set.leu.u32.bf16x2,
+  // set.gtu.u32.bf16x2, set.geu.u32.bf16x2, set.num.u32.bf16x2, set.nan.u32.bf16x2
   asm(PTXGEN_SPLICE("set%3.u32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3222,6 +3570,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.u32.bf16x2, set.eq.or.u32.bf16x2, set.eq.xor.u32.bf16x2, set.ne.and.u32.bf16x2,
+  // set.ne.or.u32.bf16x2, set.ne.xor.u32.bf16x2, set.lt.and.u32.bf16x2, set.lt.or.u32.bf16x2, set.lt.xor.u32.bf16x2,
+  // set.le.and.u32.bf16x2, set.le.or.u32.bf16x2, set.le.xor.u32.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3259,6 +3610,9 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.s32.f16x2, set.ne.s32.f16x2, set.lt.s32.f16x2, set.le.s32.f16x2, set.gt.s32.f16x2, set.ge.s32.f16x2,
+  // set.equ.s32.f16x2, set.neu.s32.f16x2, set.ltu.s32.f16x2, set.leu.s32.f16x2, set.gtu.s32.f16x2, set.geu.s32.f16x2,
+  // set.num.s32.f16x2, set.nan.s32.f16x2
   asm(PTXGEN_SPLICE("set%3.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3296,6 +3650,9 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.s32.f16x2, set.eq.or.s32.f16x2, set.eq.xor.s32.f16x2, set.ne.and.s32.f16x2, set.ne.or.s32.f16x2,
+  // set.ne.xor.s32.f16x2, set.lt.and.s32.f16x2, set.lt.or.s32.f16x2, set.lt.xor.s32.f16x2, set.le.and.s32.f16x2,
+  // set.le.or.s32.f16x2, set.le.xor.s32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3333,6 +3690,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.s32.bf16x2, set.ne.s32.bf16x2, set.lt.s32.bf16x2, set.le.s32.bf16x2, set.gt.s32.bf16x2,
+  // set.ge.s32.bf16x2, set.equ.s32.bf16x2, set.neu.s32.bf16x2, set.ltu.s32.bf16x2, set.leu.s32.bf16x2,
+  // set.gtu.s32.bf16x2, set.geu.s32.bf16x2, set.num.s32.bf16x2, set.nan.s32.bf16x2
   asm(PTXGEN_SPLICE("set%3.s32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3370,6 +3730,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.s32.bf16x2, set.eq.or.s32.bf16x2, set.eq.xor.s32.bf16x2, set.ne.and.s32.bf16x2,
+  // set.ne.or.s32.bf16x2, set.ne.xor.s32.bf16x2, set.lt.and.s32.bf16x2, set.lt.or.s32.bf16x2, set.lt.xor.s32.bf16x2,
+  // set.le.and.s32.bf16x2, set.le.or.s32.bf16x2, set.le.xor.s32.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3408,6 +3771,9 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.f16x2.f16x2, set.ne.f16x2.f16x2, set.lt.f16x2.f16x2, set.le.f16x2.f16x2, set.gt.f16x2.f16x2,
+  // set.ge.f16x2.f16x2, set.equ.f16x2.f16x2, set.neu.f16x2.f16x2, set.ltu.f16x2.f16x2, set.leu.f16x2.f16x2,
+  // set.gtu.f16x2.f16x2, set.geu.f16x2.f16x2, set.num.f16x2.f16x2
   asm(PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3446,6 +3812,9 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.f16x2.f16x2, set.eq.or.f16x2.f16x2, set.eq.xor.f16x2.f16x2, set.ne.and.f16x2.f16x2,
+  // set.ne.or.f16x2.f16x2, set.ne.xor.f16x2.f16x2, set.lt.and.f16x2.f16x2, set.lt.or.f16x2.f16x2,
+  // set.lt.xor.f16x2.f16x2, set.le.and.f16x2.f16x2, set.le.or.f16x2.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3484,6 +3853,9 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.bf16x2.bf16x2, set.ne.bf16x2.bf16x2, set.lt.bf16x2.bf16x2, set.le.bf16x2.bf16x2,
+  // set.gt.bf16x2.bf16x2, set.ge.bf16x2.bf16x2, set.equ.bf16x2.bf16x2, set.neu.bf16x2.bf16x2, set.ltu.bf16x2.bf16x2,
+  // set.leu.bf16x2.bf16x2, set.gtu.bf16x2.bf16x2, set.geu.bf16x2.bf16x2
   asm(PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3522,6 +3894,9 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.bf16x2.bf16x2, set.eq.or.bf16x2.bf16x2, set.eq.xor.bf16x2.bf16x2, set.ne.and.bf16x2.bf16x2,
+  // set.ne.or.bf16x2.bf16x2, set.ne.xor.bf16x2.bf16x2, set.lt.and.bf16x2.bf16x2, set.lt.or.bf16x2.bf16x2,
+  // set.lt.xor.bf16x2.bf16x2, set.le.and.bf16x2.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3559,6 +3934,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.u32.f16x2, set.ne.ftz.u32.f16x2, set.lt.ftz.u32.f16x2, set.le.ftz.u32.f16x2,
+  // set.gt.ftz.u32.f16x2, set.ge.ftz.u32.f16x2, set.equ.ftz.u32.f16x2, set.neu.ftz.u32.f16x2, set.ltu.ftz.u32.f16x2,
+  // set.leu.ftz.u32.f16x2, set.gtu.ftz.u32.f16x2, set.geu.ftz.u32.f16x2
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3596,6 +3974,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.u32.f16x2, set.eq.or.ftz.u32.f16x2, set.eq.xor.ftz.u32.f16x2, set.ne.and.ftz.u32.f16x2,
+  // set.ne.or.ftz.u32.f16x2, set.ne.xor.ftz.u32.f16x2, set.lt.and.ftz.u32.f16x2, set.lt.or.ftz.u32.f16x2,
+  // set.lt.xor.ftz.u32.f16x2, set.le.and.ftz.u32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3633,6 +4014,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.s32.f16x2, set.ne.ftz.s32.f16x2, set.lt.ftz.s32.f16x2, set.le.ftz.s32.f16x2,
+  // set.gt.ftz.s32.f16x2, set.ge.ftz.s32.f16x2, set.equ.ftz.s32.f16x2, set.neu.ftz.s32.f16x2, set.ltu.ftz.s32.f16x2,
+  // set.leu.ftz.s32.f16x2, set.gtu.ftz.s32.f16x2, set.geu.ftz.s32.f16x2
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3670,6 +4054,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.s32.f16x2, set.eq.or.ftz.s32.f16x2, set.eq.xor.ftz.s32.f16x2, set.ne.and.ftz.s32.f16x2,
+  // set.ne.or.ftz.s32.f16x2, set.ne.xor.ftz.s32.f16x2, set.lt.and.ftz.s32.f16x2, set.lt.or.ftz.s32.f16x2,
+  // set.lt.xor.ftz.s32.f16x2, set.le.and.ftz.s32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3708,6 +4095,9 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as set.eq.ftz.f16x2.f16x2, set.ne.ftz.f16x2.f16x2, set.lt.ftz.f16x2.f16x2, set.le.ftz.f16x2.f16x2,
+  // set.gt.ftz.f16x2.f16x2, set.ge.ftz.f16x2.f16x2, set.equ.ftz.f16x2.f16x2, set.neu.ftz.f16x2.f16x2,
+  // set.ltu.ftz.f16x2.f16x2, set.leu.ftz.f16x2.f16x2, set.gtu.ftz.f16x2.f16x2
   asm(PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3746,6 +4136,9 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.and.ftz.f16x2.f16x2, set.eq.or.ftz.f16x2.f16x2, set.eq.xor.ftz.f16x2.f16x2,
+  // set.ne.and.ftz.f16x2.f16x2, set.ne.or.ftz.f16x2.f16x2, set.ne.xor.ftz.f16x2.f16x2, set.lt.and.ftz.f16x2.f16x2,
+  // set.lt.or.ftz.f16x2.f16x2, set.lt.xor.ftz.f16x2.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3779,6 +4172,8 @@ PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", "PTXGEN_HAS_SET_U8X4", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.u8x4, set.ne.u8x4, set.lt.u8x4, set.le.u8x4, set.gt.u8x4, set.ge.u8x4, set.lo.u8x4, set.ls.u8x4,
+  // set.hi.u8x4, set.hs.u8x4
   asm(PTXGEN_SPLICE("set%3.u8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3806,6 +4201,7 @@ PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", "PTXGEN_HAS_SET_S8X4", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.s8x4, set.ne.s8x4, set.lt.s8x4, set.le.s8x4, set.gt.s8x4, set.ge.s8x4
   asm(PTXGEN_SPLICE("set%3.s8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3834,6 +4230,8 @@ PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", "PTXGEN_HAS_SET_U16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.u16x2, set.ne.u16x2, set.lt.u16x2, set.le.u16x2, set.gt.u16x2, set.ge.u16x2, set.lo.u16x2,
+  // set.ls.u16x2, set.hi.u16x2, set.hs.u16x2
   asm(PTXGEN_SPLICE("set%3.u16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3861,6 +4259,7 @@ PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", "PTXGEN_HAS_SET_S16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
+  // Such as set.eq.s16x2, set.ne.s16x2, set.lt.s16x2, set.le.s16x2, set.gt.s16x2, set.ge.s16x2
   asm(PTXGEN_SPLICE("set%3.s16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));

@@ -166,6 +166,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
+    // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
+    // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -177,6 +179,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
+    // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -184,6 +188,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
+    // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -191,6 +197,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
+    // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -199,6 +207,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
+    // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
+    // st.release.sys.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -209,6 +220,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b8, st.volatile.shared.b8, st.relaxed.cta.shared.b8, st.relaxed.cluster.shared.b8,
+    // st.relaxed.gpu.shared.b8, st.relaxed.sys.shared.b8, st.release.cta.shared.b8, st.release.cluster.shared.b8,
+    // st.release.gpu.shared.b8, st.release.sys.shared.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -219,18 +233,27 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b16, st.volatile.shared.b16, st.relaxed.cta.shared.b16, st.relaxed.cluster.shared.b16,
+    // st.relaxed.gpu.shared.b16, st.relaxed.sys.shared.b16, st.release.cta.shared.b16, st.release.cluster.shared.b16,
+    // st.release.gpu.shared.b16, st.release.sys.shared.b16
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b32, st.volatile.shared.b32, st.relaxed.cta.shared.b32, st.relaxed.cluster.shared.b32,
+    // st.relaxed.gpu.shared.b32, st.relaxed.sys.shared.b32, st.release.cta.shared.b32, st.release.cluster.shared.b32,
+    // st.release.gpu.shared.b32, st.release.sys.shared.b32
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b64, st.volatile.shared.b64, st.relaxed.cta.shared.b64, st.relaxed.cluster.shared.b64,
+    // st.relaxed.gpu.shared.b64, st.relaxed.sys.shared.b64, st.release.cta.shared.b64, st.release.cluster.shared.b64,
+    // st.release.gpu.shared.b64, st.release.sys.shared.b64
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -238,6 +261,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.shared.b128, st.volatile.shared.b128, st.relaxed.cta.shared.b128, st.relaxed.cluster.shared.b128,
+    // st.relaxed.gpu.shared.b128, st.relaxed.sys.shared.b128, st.release.cta.shared.b128,
+    // st.release.cluster.shared.b128, st.release.gpu.shared.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -248,6 +274,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b8, st.volatile.shared::cluster.b8, st.relaxed.cta.shared::cluster.b8,
+    // st.relaxed.cluster.shared::cluster.b8, st.relaxed.gpu.shared::cluster.b8, st.relaxed.sys.shared::cluster.b8,
+    // st.release.cta.shared::cluster.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -258,18 +287,27 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b16, st.volatile.shared::cluster.b16, st.relaxed.cta.shared::cluster.b16,
+    // st.relaxed.cluster.shared::cluster.b16, st.relaxed.gpu.shared::cluster.b16, st.relaxed.sys.shared::cluster.b16,
+    // st.release.cta.shared::cluster.b16
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b32, st.volatile.shared::cluster.b32, st.relaxed.cta.shared::cluster.b32,
+    // st.relaxed.cluster.shared::cluster.b32, st.relaxed.gpu.shared::cluster.b32, st.relaxed.sys.shared::cluster.b32,
+    // st.release.cta.shared::cluster.b32
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b64, st.volatile.shared::cluster.b64, st.relaxed.cta.shared::cluster.b64,
+    // st.relaxed.cluster.shared::cluster.b64, st.relaxed.gpu.shared::cluster.b64, st.relaxed.sys.shared::cluster.b64,
+    // st.release.cta.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -277,6 +315,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.shared::cluster.b128, st.volatile.shared::cluster.b128, st.relaxed.cta.shared::cluster.b128,
+    // st.relaxed.cluster.shared::cluster.b128, st.relaxed.gpu.shared::cluster.b128,
+    // st.relaxed.sys.shared::cluster.b128, st.release.cta.shared::cluster.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -289,6 +330,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
       :
@@ -297,6 +341,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b8, st.volatile.local.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -306,22 +351,26 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
       : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b16, st.volatile.local.b16
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b32, st.volatile.local.b32
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b64, st.volatile.local.b64
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.local.b128, st.volatile.local.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -450,6 +499,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
+    // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8, st.release.gpu.v2.b8,
+    // st.release.sys.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -463,6 +515,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
+    // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
+    // st.release.gpu.v2.b16, st.release.sys.v2.b16
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -471,6 +526,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
+    // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
+    // st.release.gpu.v2.b32, st.release.sys.v2.b32
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -479,6 +537,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
+    // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
+    // st.release.gpu.v2.b64, st.release.sys.v2.b64
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -487,6 +548,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
+    // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8, st.release.gpu.v4.b8,
+    // st.release.sys.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -502,6 +566,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
+    // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
+    // st.release.gpu.v4.b16, st.release.sys.v4.b16
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -510,6 +577,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
+    // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
+    // st.release.gpu.v4.b32, st.release.sys.v4.b32
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -518,6 +588,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v2.b8, st.volatile.shared.v2.b8, st.relaxed.cta.shared.v2.b8, st.relaxed.cluster.shared.v2.b8,
+    // st.relaxed.gpu.shared.v2.b8, st.relaxed.sys.shared.v2.b8, st.release.cta.shared.v2.b8,
+    // st.release.cluster.shared.v2.b8, st.release.gpu.shared.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -531,6 +604,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v2.b16, st.volatile.shared.v2.b16, st.relaxed.cta.shared.v2.b16,
+    // st.relaxed.cluster.shared.v2.b16, st.relaxed.gpu.shared.v2.b16, st.relaxed.sys.shared.v2.b16,
+    // st.release.cta.shared.v2.b16, st.release.cluster.shared.v2.b16, st.release.gpu.shared.v2.b16
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -539,6 +615,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared.v2.b32, st.volatile.shared.v2.b32, st.relaxed.cta.shared.v2.b32,
+    // st.relaxed.cluster.shared.v2.b32, st.relaxed.gpu.shared.v2.b32, st.relaxed.sys.shared.v2.b32,
+    // st.release.cta.shared.v2.b32, st.release.cluster.shared.v2.b32, st.release.gpu.shared.v2.b32
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -547,6 +626,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.shared.v2.b64, st.volatile.shared.v2.b64, st.relaxed.cta.shared.v2.b64,
+    // st.relaxed.cluster.shared.v2.b64, st.relaxed.gpu.shared.v2.b64, st.relaxed.sys.shared.v2.b64,
+    // st.release.cta.shared.v2.b64, st.release.cluster.shared.v2.b64, st.release.gpu.shared.v2.b64
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -555,6 +637,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v4.b8, st.volatile.shared.v4.b8, st.relaxed.cta.shared.v4.b8, st.relaxed.cluster.shared.v4.b8,
+    // st.relaxed.gpu.shared.v4.b8, st.relaxed.sys.shared.v4.b8, st.release.cta.shared.v4.b8,
+    // st.release.cluster.shared.v4.b8, st.release.gpu.shared.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -570,6 +655,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v4.b16, st.volatile.shared.v4.b16, st.relaxed.cta.shared.v4.b16,
+    // st.relaxed.cluster.shared.v4.b16, st.relaxed.gpu.shared.v4.b16, st.relaxed.sys.shared.v4.b16,
+    // st.release.cta.shared.v4.b16, st.release.cluster.shared.v4.b16, st.release.gpu.shared.v4.b16
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -578,6 +666,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared.v4.b32, st.volatile.shared.v4.b32, st.relaxed.cta.shared.v4.b32,
+    // st.relaxed.cluster.shared.v4.b32, st.relaxed.gpu.shared.v4.b32, st.relaxed.sys.shared.v4.b32,
+    // st.release.cta.shared.v4.b32, st.release.cluster.shared.v4.b32, st.release.gpu.shared.v4.b32
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -586,6 +677,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v2.b8, st.volatile.shared::cluster.v2.b8, st.relaxed.cta.shared::cluster.v2.b8,
+    // st.relaxed.cluster.shared::cluster.v2.b8, st.relaxed.gpu.shared::cluster.v2.b8,
+    // st.relaxed.sys.shared::cluster.v2.b8, st.release.cta.shared::cluster.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -599,6 +693,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v2.b16, st.volatile.shared::cluster.v2.b16, st.relaxed.cta.shared::cluster.v2.b16,
+    // st.relaxed.cluster.shared::cluster.v2.b16, st.relaxed.gpu.shared::cluster.v2.b16,
+    // st.relaxed.sys.shared::cluster.v2.b16, st.release.cta.shared::cluster.v2.b16
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -607,6 +704,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared::cluster.v2.b32, st.volatile.shared::cluster.v2.b32, st.relaxed.cta.shared::cluster.v2.b32,
+    // st.relaxed.cluster.shared::cluster.v2.b32, st.relaxed.gpu.shared::cluster.v2.b32,
+    // st.relaxed.sys.shared::cluster.v2.b32, st.release.cta.shared::cluster.v2.b32
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -615,6 +715,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.shared::cluster.v2.b64, st.volatile.shared::cluster.v2.b64, st.relaxed.cta.shared::cluster.v2.b64,
+    // st.relaxed.cluster.shared::cluster.v2.b64, st.relaxed.gpu.shared::cluster.v2.b64,
+    // st.relaxed.sys.shared::cluster.v2.b64, st.release.cta.shared::cluster.v2.b64
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -623,6 +726,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v4.b8, st.volatile.shared::cluster.v4.b8, st.relaxed.cta.shared::cluster.v4.b8,
+    // st.relaxed.cluster.shared::cluster.v4.b8, st.relaxed.gpu.shared::cluster.v4.b8,
+    // st.relaxed.sys.shared::cluster.v4.b8, st.release.cta.shared::cluster.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -638,6 +744,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v4.b16, st.volatile.shared::cluster.v4.b16, st.relaxed.cta.shared::cluster.v4.b16,
+    // st.relaxed.cluster.shared::cluster.v4.b16, st.relaxed.gpu.shared::cluster.v4.b16,
+    // st.relaxed.sys.shared::cluster.v4.b16, st.release.cta.shared::cluster.v4.b16
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -646,6 +755,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared::cluster.v4.b32, st.volatile.shared::cluster.v4.b32, st.relaxed.cta.shared::cluster.v4.b32,
+    // st.relaxed.cluster.shared::cluster.v4.b32, st.relaxed.gpu.shared::cluster.v4.b32,
+    // st.relaxed.sys.shared::cluster.v4.b32, st.release.cta.shared::cluster.v4.b32
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -654,6 +766,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
       :
@@ -664,6 +779,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
+    // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
+    // st.release.gpu.v8.b32, st.release.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -674,6 +792,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v2.b8, st.volatile.local.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -686,6 +805,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v2.b16, st.volatile.local.v2.b16
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b16 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -693,6 +813,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.local.v2.b32, st.volatile.local.v2.b32
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b32 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -700,6 +821,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.local.v2.b64, st.volatile.local.v2.b64
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b64 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -707,6 +829,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v4.b8, st.volatile.local.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -722,6 +845,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v4.b16, st.volatile.local.v4.b16
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -730,6 +854,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.local.v4.b32, st.volatile.local.v4.b32
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -854,6 +979,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
+    // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
+    // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -864,18 +992,27 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
+    // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
+    // st.release.cta.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
+    // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
+    // st.release.cta.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
+    // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
+    // st.release.cta.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
@@ -883,6 +1020,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
+    // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
+    // st.release.cta.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -894,6 +1034,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -996,6 +1139,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
+    // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
+    // st.relaxed.sys.L2::cache_hint.v2.b8, st.release.cta.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1009,6 +1155,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
+    // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
+    // st.relaxed.sys.L2::cache_hint.v2.b16, st.release.cta.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
         L1Hint)
       :
@@ -1018,6 +1167,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
+    // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
+    // st.relaxed.sys.L2::cache_hint.v2.b32, st.release.cta.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
         L1Hint)
       :
@@ -1027,6 +1179,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
+    // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
+    // st.relaxed.sys.L2::cache_hint.v2.b64, st.release.cta.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
         L1Hint)
       :
@@ -1036,6 +1191,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
+    // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
+    // st.relaxed.sys.L2::cache_hint.v4.b8, st.release.cta.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1051,6 +1209,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
+    // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
+    // st.relaxed.sys.L2::cache_hint.v4.b16, st.release.cta.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space,
         CopHint, L1Hint)
       :
@@ -1060,6 +1221,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
+    // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
+    // st.relaxed.sys.L2::cache_hint.v4.b32, st.release.cta.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space,
         CopHint, L1Hint)
       :
@@ -1068,6 +1232,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -1077,6 +1244,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
+    // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
+    // st.relaxed.sys.L2::cache_hint.v8.b32, st.release.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -1570,6 +1740,8 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
+    // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1579,22 +1751,30 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
+    // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
+    // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
+    // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
+    // st.mmio.release.sys.global.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"

@@ -52,6 +52,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
+    // Such as suld.b.1d.b8.trap, suld.b.1d.b8.clamp, suld.b.1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.1d%3.b8%4 d_, [%1, {%2}];\n\t"
@@ -63,6 +64,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
+    // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -70,6 +72,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
+    // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -77,6 +80,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
+    // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -117,6 +121,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.1d%4.v2.b8%5 {d_0, d_1}, [%2, {%3}];\n\t"
@@ -129,6 +134,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -138,6 +144,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
+      // Such as suld.b.1d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -156,6 +163,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[2];
+      // Such as suld.b.1d.v2.b32.trap, suld.b.1d.v2.b32.clamp, suld.b.1d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -166,6 +174,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
+      // Such as suld.b.1d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -184,6 +193,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint64_t d_reg[2];
+      // Such as suld.b.1d.v2.b64.trap, suld.b.1d.v2.b64.clamp, suld.b.1d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
         : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -192,6 +202,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
+    // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.1d%6.v4.b8%7 {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t"
@@ -208,6 +219,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
+      // Such as suld.b.1d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -228,6 +240,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint16_t d_reg[4];
+      // Such as suld.b.1d.v4.b16.trap, suld.b.1d.v4.b16.clamp, suld.b.1d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
         : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -238,6 +251,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
+      // Such as suld.b.1d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -258,6 +272,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[4];
+      // Such as suld.b.1d.v4.b32.trap, suld.b.1d.v4.b32.clamp, suld.b.1d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
         : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -303,6 +318,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
+    // Such as suld.b.2d.b8.trap, suld.b.2d.b8.clamp, suld.b.2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.2d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
@@ -314,6 +330,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
+    // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -321,6 +338,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
+    // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -328,6 +346,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
+    // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -368,6 +387,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.2d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
@@ -380,6 +400,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -389,6 +410,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
+      // Such as suld.b.2d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -407,6 +429,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[2];
+      // Such as suld.b.2d.v2.b32.trap, suld.b.2d.v2.b32.clamp, suld.b.2d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -417,6 +440,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
+      // Such as suld.b.2d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -435,6 +459,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint64_t d_reg[2];
+      // Such as suld.b.2d.v2.b64.trap, suld.b.2d.v2.b64.clamp, suld.b.2d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
         : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -443,6 +468,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
+    // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.2d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
@@ -459,6 +485,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
+      // Such as suld.b.2d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -479,6 +506,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint16_t d_reg[4];
+      // Such as suld.b.2d.v4.b16.trap, suld.b.2d.v4.b16.clamp, suld.b.2d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -490,6 +518,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
+      // Such as suld.b.2d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -510,6 +539,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[4];
+      // Such as suld.b.2d.v4.b32.trap, suld.b.2d.v4.b32.clamp, suld.b.2d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -556,6 +586,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
+    // Such as suld.b.3d.b8.trap, suld.b.3d.b8.clamp, suld.b.3d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.3d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
@@ -568,6 +599,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
+    // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -576,6 +608,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
+    // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -584,6 +617,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
+    // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -625,6 +659,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.3d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
@@ -638,6 +673,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -648,6 +684,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
+      // Such as suld.b.3d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -666,6 +703,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[2];
+      // Such as suld.b.3d.v2.b32.trap, suld.b.3d.v2.b32.clamp, suld.b.3d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -678,6 +716,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
+      // Such as suld.b.3d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -696,6 +735,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint64_t d_reg[2];
+      // Such as suld.b.3d.v2.b64.trap, suld.b.3d.v2.b64.clamp, suld.b.3d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=l"(d_reg[0]), "=l"(d_reg[1])
@@ -706,6 +746,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
+    // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.3d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
@@ -723,6 +764,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
+      // Such as suld.b.3d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -743,6 +785,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint16_t d_reg[4];
+      // Such as suld.b.3d.v4.b16.trap, suld.b.3d.v4.b16.clamp, suld.b.3d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
           SurfaceBoundsHint)
         : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -755,6 +798,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
+      // Such as suld.b.3d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -775,6 +819,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     {
       uint32_t d_reg[4];
+      // Such as suld.b.3d.v4.b32.trap, suld.b.3d.v4.b32.clamp, suld.b.3d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -822,6 +867,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
+    // Such as suld.b.a1d.b8.trap, suld.b.a1d.b8.clamp, suld.b.a1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.a1d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
@@ -833,6 +879,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
+    // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -840,6 +887,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
+    // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -847,6 +895,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
+    // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -887,6 +936,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.a1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
@@ -899,6 +949,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -908,6 +959,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
+      // Such as suld.b.a1d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -926,6 +978,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint32_t d_reg[2];
+      // Such as suld.b.a1d.v2.b32.trap, suld.b.a1d.v2.b32.clamp, suld.b.a1d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -936,6 +989,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
+      // Such as suld.b.a1d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -954,6 +1008,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint64_t d_reg[2];
+      // Such as suld.b.a1d.v2.b64.trap, suld.b.a1d.v2.b64.clamp, suld.b.a1d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
         : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -962,6 +1017,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
+    // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.a1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
@@ -978,6 +1034,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
+      // Such as suld.b.a1d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -998,6 +1055,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint16_t d_reg[4];
+      // Such as suld.b.a1d.v4.b16.trap, suld.b.a1d.v4.b16.clamp, suld.b.a1d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1009,6 +1067,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
+      // Such as suld.b.a1d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1029,6 +1088,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint32_t d_reg[4];
+      // Such as suld.b.a1d.v4.b32.trap, suld.b.a1d.v4.b32.clamp, suld.b.a1d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1075,6 +1135,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
+    // Such as suld.b.a2d.b8.trap, suld.b.a2d.b8.clamp, suld.b.a2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.a2d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
@@ -1087,6 +1148,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
+    // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -1095,6 +1157,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
+    // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -1103,6 +1166,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
+    // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -1144,6 +1208,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.a2d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
@@ -1157,6 +1222,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     uint16_t d_reg[2];
+    // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
@@ -1167,6 +1233,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
+      // Such as suld.b.a2d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1185,6 +1252,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint32_t d_reg[2];
+      // Such as suld.b.a2d.v2.b32.trap, suld.b.a2d.v2.b32.clamp, suld.b.a2d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1197,6 +1265,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
+      // Such as suld.b.a2d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1215,6 +1284,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint64_t d_reg[2];
+      // Such as suld.b.a2d.v2.b64.trap, suld.b.a2d.v2.b64.clamp, suld.b.a2d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
           SurfaceBoundsHint)
         : "=l"(d_reg[0]), "=l"(d_reg[1])
@@ -1225,6 +1295,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
+    // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.a2d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
@@ -1242,6 +1313,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
+      // Such as suld.b.a2d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1262,6 +1334,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint16_t d_reg[4];
+      // Such as suld.b.a2d.v4.b16.trap, suld.b.a2d.v4.b16.clamp, suld.b.a2d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
           SurfaceBoundsHint)
         : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1274,6 +1347,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
+      // Such as suld.b.a2d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1294,6 +1368,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     {
       uint32_t d_reg[4];
+      // Such as suld.b.a2d.v4.b32.trap, suld.b.a2d.v4.b32.clamp, suld.b.a2d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
           SurfaceBoundsHint)
         : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])

@@ -57,26 +57,39 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.u32.trap, sured.b.add.1d.u32.clamp, sured.b.add.1d.u32.zero, sured.b.max.1d.u32.trap,
+    // sured.b.max.1d.u32.clamp, sured.b.max.1d.u32.zero, sured.b.min.1d.u32.trap, sured.b.min.1d.u32.clamp,
+    // sured.b.min.1d.u32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.s32.trap, sured.b.add.1d.s32.clamp, sured.b.add.1d.s32.zero, sured.b.max.1d.s32.trap,
+    // sured.b.max.1d.s32.clamp, sured.b.max.1d.s32.zero, sured.b.min.1d.s32.trap, sured.b.min.1d.s32.clamp,
+    // sured.b.min.1d.s32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.u64.trap, sured.b.add.1d.u64.clamp, sured.b.add.1d.u64.zero, sured.b.max.1d.u64.trap,
+    // sured.b.max.1d.u64.clamp, sured.b.max.1d.u64.zero, sured.b.min.1d.u64.trap, sured.b.min.1d.u64.clamp,
+    // sured.b.min.1d.u64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.1d.s64.trap, sured.b.max.1d.s64.clamp, sured.b.max.1d.s64.zero, sured.b.min.1d.s64.trap,
+    // sured.b.min.1d.s64.clamp, sured.b.min.1d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.1d.b32.trap, sured.b.and.1d.b32.clamp, sured.b.and.1d.b32.zero, sured.b.or.1d.b32.trap,
+    // sured.b.or.1d.b32.clamp, sured.b.or.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -121,30 +134,43 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.u32.trap, sured.b.add.2d.u32.clamp, sured.b.add.2d.u32.zero, sured.b.max.2d.u32.trap,
+    // sured.b.max.2d.u32.clamp, sured.b.max.2d.u32.zero, sured.b.min.2d.u32.trap, sured.b.min.2d.u32.clamp,
+    // sured.b.min.2d.u32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.s32.trap, sured.b.add.2d.s32.clamp, sured.b.add.2d.s32.zero, sured.b.max.2d.s32.trap,
+    // sured.b.max.2d.s32.clamp, sured.b.max.2d.s32.zero, sured.b.min.2d.s32.trap, sured.b.min.2d.s32.clamp,
+    // sured.b.min.2d.s32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.u64.trap, sured.b.add.2d.u64.clamp, sured.b.add.2d.u64.zero, sured.b.max.2d.u64.trap,
+    // sured.b.max.2d.u64.clamp, sured.b.max.2d.u64.zero, sured.b.min.2d.u64.trap, sured.b.min.2d.u64.clamp,
+    // sured.b.min.2d.u64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.2d.s64.trap, sured.b.max.2d.s64.clamp, sured.b.max.2d.s64.zero, sured.b.min.2d.s64.trap,
+    // sured.b.min.2d.s64.clamp, sured.b.min.2d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.2d.b32.trap, sured.b.and.2d.b32.clamp, sured.b.and.2d.b32.zero, sured.b.or.2d.b32.trap,
+    // sured.b.or.2d.b32.clamp, sured.b.or.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
@@ -190,30 +216,43 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.u32.trap, sured.b.add.3d.u32.clamp, sured.b.add.3d.u32.zero, sured.b.max.3d.u32.trap,
+    // sured.b.max.3d.u32.clamp, sured.b.max.3d.u32.zero, sured.b.min.3d.u32.trap, sured.b.min.3d.u32.clamp,
+    // sured.b.min.3d.u32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.s32.trap, sured.b.add.3d.s32.clamp, sured.b.add.3d.s32.zero, sured.b.max.3d.s32.trap,
+    // sured.b.max.3d.s32.clamp, sured.b.max.3d.s32.zero, sured.b.min.3d.s32.trap, sured.b.min.3d.s32.clamp,
+    // sured.b.min.3d.s32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.u64.trap, sured.b.add.3d.u64.clamp, sured.b.add.3d.u64.zero, sured.b.max.3d.u64.trap,
+    // sured.b.max.3d.u64.clamp, sured.b.max.3d.u64.zero, sured.b.min.3d.u64.trap, sured.b.min.3d.u64.clamp,
+    // sured.b.min.3d.u64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.3d.s64.trap, sured.b.max.3d.s64.clamp, sured.b.max.3d.s64.zero, sured.b.min.3d.s64.trap,
+    // sured.b.min.3d.s64.clamp, sured.b.min.3d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.3d.b32.trap, sured.b.and.3d.b32.clamp, sured.b.and.3d.b32.zero, sured.b.or.3d.b32.trap,
+    // sured.b.or.3d.b32.clamp, sured.b.or.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
@@ -257,11 +296,16 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with b64", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.1d.b32.trap, sured.p.add.1d.b32.clamp, sured.p.add.1d.b32.zero, sured.p.max.1d.b32.trap,
+    // sured.p.max.1d.b32.clamp, sured.p.max.1d.b32.zero, sured.p.min.1d.b32.trap, sured.p.min.1d.b32.clamp,
+    // sured.p.min.1d.b32.zero, sured.p.and.1d.b32.trap
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.1d.b64.trap, sured.p.max.1d.b64.clamp, sured.p.max.1d.b64.zero, sured.p.min.1d.b64.trap,
+    // sured.p.min.1d.b64.clamp, sured.p.min.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -304,12 +348,17 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with b64", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.2d.b32.trap, sured.p.add.2d.b32.clamp, sured.p.add.2d.b32.zero, sured.p.max.2d.b32.trap,
+    // sured.p.max.2d.b32.clamp, sured.p.max.2d.b32.zero, sured.p.min.2d.b32.trap, sured.p.min.2d.b32.clamp,
+    // sured.p.min.2d.b32.zero, sured.p.and.2d.b32.trap
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.2d.b64.trap, sured.p.max.2d.b64.clamp, sured.p.max.2d.b64.zero, sured.p.min.2d.b64.trap,
+    // sured.p.min.2d.b64.clamp, sured.p.min.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
@@ -353,12 +402,17 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with b64", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.3d.b32.trap, sured.p.add.3d.b32.clamp, sured.p.add.3d.b32.zero, sured.p.max.3d.b32.trap,
+    // sured.p.max.3d.b32.clamp, sured.p.max.3d.b32.zero, sured.p.min.3d.b32.trap, sured.p.min.3d.b32.clamp,
+    // sured.p.min.3d.b32.zero, sured.p.and.3d.b32.trap
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.3d.b64.trap, sured.p.max.3d.b64.clamp, sured.p.max.3d.b64.zero, sured.p.min.3d.b64.trap,
+    // sured.p.min.3d.b64.clamp, sured.p.min.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),

@@ -54,6 +54,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.1d.b8.trap, sust.b.1d.b8.clamp, sust.b.1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %2;\n\t"
@@ -64,18 +65,21 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
@@ -117,6 +121,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
@@ -129,6 +134,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -136,6 +142,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -143,6 +150,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -150,6 +158,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
@@ -164,6 +173,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -171,6 +181,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -217,6 +228,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.2d.b8.trap, sust.b.2d.b8.clamp, sust.b.2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
@@ -227,18 +239,21 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
@@ -280,6 +295,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -292,6 +308,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -299,6 +316,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -306,6 +324,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -313,6 +332,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -327,6 +347,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
@@ -334,6 +355,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
@@ -380,6 +402,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.3d.b8.trap, sust.b.3d.b8.clamp, sust.b.3d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
@@ -390,18 +413,21 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
@@ -443,6 +469,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -455,6 +482,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
@@ -462,6 +490,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
@@ -469,6 +498,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
@@ -476,6 +506,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -490,6 +521,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
         SurfaceBoundsHint)
       :
@@ -498,6 +530,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
         SurfaceBoundsHint)
       :
@@ -545,6 +578,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.a1d.b8.trap, sust.b.a1d.b8.clamp, sust.b.a1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
@@ -555,18 +589,21 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
@@ -608,6 +645,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -620,6 +658,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -627,6 +666,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -634,6 +674,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
@@ -641,6 +682,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -655,6 +697,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
@@ -662,6 +705,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
@@ -708,6 +752,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.a2d.b8.trap, sust.b.a2d.b8.clamp, sust.b.a2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
@@ -718,18 +763,21 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
@@ -771,6 +819,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -783,6 +832,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
@@ -790,6 +840,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
@@ -797,6 +848,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
@@ -804,6 +856,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -818,6 +871,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
         SurfaceBoundsHint)
       :
@@ -826,6 +880,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
         SurfaceBoundsHint)
       :
@@ -868,6 +923,7 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.1d.b32.trap, sust.p.1d.b32.clamp, sust.p.1d.b32.zero
   asm volatile(PTXGEN_SPLICE("sust.p.1d.b32%3 [%0, {%1}], %2;", 3, SurfaceBoundsHint)
     :
     : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -899,12 +955,14 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.1d.v2.b32.trap, sust.p.1d.v2.b32.clamp, sust.p.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v2.b32%4 [%0, {%1}], {%2, %3};", 4, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.1d.v4.b32.trap, sust.p.1d.v4.b32.clamp, sust.p.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v4.b32%6 [%0, {%1}], {%2, %3, %4, %5};", 6, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -946,6 +1004,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.2d.b32.trap, sust.p.2d.b32.clamp, sust.p.2d.b32.zero
   asm volatile(PTXGEN_SPLICE("sust.p.2d.b32%4 [%0, {%1, %2}], %3;", 4, SurfaceBoundsHint)
     :
     : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -977,6 +1036,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.2d.v2.b32.trap, sust.p.2d.v2.b32.clamp, sust.p.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v2.b32%5 [%0, {%1, %2}], {%3, %4};", 5, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
@@ -984,6 +1044,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], const
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.2d.v4.b32.trap, sust.p.2d.v4.b32.clamp, sust.p.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v4.b32%7 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
@@ -1025,6 +1086,7 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.3d.b32.trap, sust.p.3d.b32.clamp, sust.p.3d.b32.zero
   asm volatile(PTXGEN_SPLICE("sust.p.3d.b32%6 [%0, {%1, %2, %3, %4}], %5;", 6, SurfaceBoundsHint)
     :
     : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
@@ -1057,6 +1119,7 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], const
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.3d.v2.b32.trap, sust.p.3d.v2.b32.clamp, sust.p.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v2.b32%7 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
@@ -1064,6 +1127,7 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], const
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.3d.v4.b32.trap, sust.p.3d.v4.b32.clamp, sust.p.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v4.b32%9 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),

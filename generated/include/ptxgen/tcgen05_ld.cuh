@@ -802,7 +802,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], deta
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN>(op_t<Op>{}, d, taddr);
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN>(op_t<Op>{},
+      d, taddr);
 #else
   return detail::tcgen05_ld_red_32x32b_NaN_written_out_1(op_t<Op>{}, d, taddr);
 #endif
@@ -829,7 +830,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], deta
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs>(op_t<Op>{}, d, taddr);
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs>(op_t<Op>{},
+      d, taddr);
 #else
   return detail::tcgen05_ld_red_32x32b_abs_written_out_1(op_t<Op>{}, d, taddr);
 #endif
@@ -856,7 +858,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN>(op_t<Op>{}, d, taddr);
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN>(op_t<Op>{},
+      d, taddr);
 #else
   return detail::tcgen05_ld_red_32x32b_abs_NaN_written_out_1(op_t<Op>{}, d, taddr);
 #endif
@@ -886,7 +889,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], de
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN>(op_t<Op>{},
+      d, taddr, n32_t<SplitImm>{});
 #else
   return detail::tcgen05_ld_red_16x32bx2_NaN_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -916,7 +920,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], de
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs>(op_t<Op>{},
+      d, taddr, n32_t<SplitImm>{});
 #else
   return detail::tcgen05_ld_red_16x32bx2_abs_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -946,7 +951,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount]
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN>(op_t<Op>{},
+      d, taddr, n32_t<SplitImm>{});
 #else
   return detail::tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -991,7 +997,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[In
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_spcompress_32x32b_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1020,7 +1027,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_spcompress_32x32b_abs_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1051,7 +1059,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indice
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_red_spcompress_32x32b_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1082,7 +1091,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&in
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1114,7 +1124,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&in
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1146,7 +1157,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t 
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN>(op_t<Op>{}, indices, kept, taddr);
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN>(op_t<Op>{},
+      indices, kept, taddr);
 #else
   return detail::tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(op_t<Op>{}, indices, kept, taddr);
 #endif

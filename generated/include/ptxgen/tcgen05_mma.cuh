@@ -217,6 +217,8 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -227,6 +229,8 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -274,6 +278,7 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -284,6 +289,7 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -343,6 +349,8 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -354,6 +362,8 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -407,6 +417,7 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -418,6 +429,7 @@ PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -484,6 +496,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -494,6 +508,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -541,6 +557,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -551,6 +568,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -610,6 +628,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -621,6 +641,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -674,6 +696,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -685,6 +708,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detai
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -753,6 +777,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::1.kind::i8.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -763,6 +790,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::2.kind::i8.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -812,6 +842,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -822,6 +853,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -883,6 +915,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::1.kind::i8.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -894,6 +929,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::2.kind::i8.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -950,6 +988,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -961,6 +1000,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -1021,6 +1061,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, 
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1065,6 +1107,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaG
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1123,6 +1167,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1133,6 +1178,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1177,6 +1223,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -1189,6 +1236,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -1244,6 +1292,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1254,6 +1303,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1298,6 +1348,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -1310,6 +1361,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -1367,6 +1419,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_gr
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1410,6 +1464,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(kind_t<Kind>
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1453,6 +1509,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1496,6 +1554,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(kind_
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1558,6 +1618,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(kind_t<Kind>, cta_group_t<CtaG
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1605,6 +1667,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(kind_t<Kind>, cta_group_t<CtaG
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1824,6 +1889,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(kind_t<Kind>,
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1862,6 +1930,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(kind_t<Kind>, 
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1900,6 +1971,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(kind_t<Kin
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1938,6 +2011,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(kind_t<Kin
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1980,6 +2055,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(kind_t<Kind>, cta_group
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2029,6 +2106,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(kind_t<Kind>, cta_group
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2249,6 +2329,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(kind_t<Kind>, cta_group_
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2287,6 +2370,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(kind_t<
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2325,6 +2411,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(kind_t<K
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2363,6 +2452,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(kind
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2401,6 +2492,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(kind
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2494,6 +2587,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(kind_t<Kind>, cta_group_t<Cta
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2537,6 +2634,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(kind_t<Kind>, cta_group_t<Cta
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2574,6 +2673,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(kind_t<Kind>
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2610,6 +2712,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(kind_t<Kind>,
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2646,6 +2751,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(kind_t<Ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2682,6 +2790,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(kind_t<Ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2911,6 +3022,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(kind_t<Kind>, cta_grou
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2955,6 +3070,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(kind_t<Kind>, cta_grou
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2992,6 +3109,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(kind_
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3028,6 +3148,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(kind_t
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3064,6 +3187,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3100,6 +3226,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3370,6 +3499,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(kind_t<Kind>, cta_group_t<CtaG
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3593,6 +3724,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(kind_t<Kind>, cta_group
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"

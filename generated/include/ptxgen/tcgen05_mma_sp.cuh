@@ -199,6 +199,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -210,6 +213,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -260,6 +266,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -271,6 +278,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -334,6 +342,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -346,6 +357,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -403,6 +417,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -415,6 +430,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::t
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -486,6 +502,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -497,6 +516,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -547,6 +569,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -558,6 +581,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -621,6 +645,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -633,6 +660,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -690,6 +720,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -702,6 +733,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, de
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -775,6 +807,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::i8.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -786,6 +821,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::i8.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -839,6 +877,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -850,6 +889,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -915,6 +955,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::i8.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -927,6 +970,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::i8.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -987,6 +1033,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -999,6 +1046,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGro
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -1066,6 +1114,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1113,6 +1163,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<C
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1174,6 +1226,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(kind_t<Kind>, cta_group_t<C
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1223,6 +1277,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(kind_t<Kind>, cta_group_t<C
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1267,6 +1324,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(kind_t<Kind>, cta_gr
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1318,6 +1377,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(kind_t<Kind>, cta_gr
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1381,6 +1443,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(kind_t<Kind>, cta_group_t<
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1422,6 +1488,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1462,6 +1531,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(kind_t<Kin
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1502,6 +1574,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(kind_t
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1542,6 +1617,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(kind_t
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1591,6 +1669,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(kind_t<Kind>, cta_g
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1633,6 +1715,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(ki
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1674,6 +1759,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(kin
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1715,6 +1803,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1757,6 +1848,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1825,6 +1919,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(kind_t<Kind>, cta_group_t<C
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1870,6 +1966,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(kind_t<Kind>, cta_gr
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1925,6 +2023,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(kind_t<Kind>, cta_group_t<
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -2154,6 +2254,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(kind_t<Kind>, cta_g
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"

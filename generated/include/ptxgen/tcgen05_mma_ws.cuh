@@ -158,6 +158,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::t
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -199,6 +202,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::t
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -236,6 +242,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -275,6 +285,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -312,6 +326,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -351,6 +368,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -388,6 +408,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -427,6 +451,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -464,6 +492,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -503,6 +535,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -540,6 +576,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -579,6 +619,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -616,6 +660,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -655,6 +702,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -692,6 +742,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -731,6 +785,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -768,6 +826,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -807,6 +869,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -844,6 +910,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -883,6 +953,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -920,6 +994,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -959,6 +1036,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -996,6 +1076,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1035,6 +1119,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1072,6 +1160,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1111,6 +1203,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1148,6 +1244,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1187,6 +1287,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1224,6 +1328,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1263,6 +1370,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1300,6 +1410,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1339,6 +1453,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1376,6 +1494,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1415,6 +1537,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, ki
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1454,6 +1580,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, de
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1495,6 +1624,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, de
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1532,6 +1664,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1571,6 +1707,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1608,6 +1748,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1647,6 +1790,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1684,6 +1830,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1723,6 +1873,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1760,6 +1914,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1799,6 +1957,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1836,6 +1998,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1875,6 +2041,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1912,6 +2082,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1951,6 +2124,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1988,6 +2164,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2027,6 +2207,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2064,6 +2248,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2103,6 +2291,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2140,6 +2332,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2179,6 +2375,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2216,6 +2416,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2255,6 +2458,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2292,6 +2498,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2331,6 +2541,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2368,6 +2582,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2407,6 +2625,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2444,6 +2666,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2483,6 +2709,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2520,6 +2750,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2559,6 +2792,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>,
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2596,6 +2832,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2635,6 +2875,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2672,6 +2916,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2711,6 +2959,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGro
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"

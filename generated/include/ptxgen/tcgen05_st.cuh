@@ -256,7 +256,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::tmem_address_operand ta
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_st_16x128b_body_1<detail::tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b>(taddr, values);
+  return detail::tcgen05_st_16x128b_body_1<detail::tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b>(taddr,
+      values);
 #else
   return detail::tcgen05_st_16x128b_unpack_16b_written_out_1(taddr, values);
 #endif
@@ -306,7 +307,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::tmem_address_operand ta
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_st_16x256b_body_2<detail::tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b>(taddr, values);
+  return detail::tcgen05_st_16x256b_body_2<detail::tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b>(taddr,
+      values);
 #else
   return detail::tcgen05_st_16x256b_unpack_16b_written_out_1(taddr, values);
 #endif
@@ -533,7 +535,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::tmem_address_operand t
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_st_16x32bx2_body_3<detail::tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b>(taddr, n32_t<SplitImm>{}, values);
+  return detail::tcgen05_st_16x32bx2_body_3<detail::tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b>(taddr,
+      n32_t<SplitImm>{}, values);
 #else
   return detail::tcgen05_st_16x32bx2_unpack_16b_written_out_1(taddr, n32_t<SplitImm>{}, values);
 #endif

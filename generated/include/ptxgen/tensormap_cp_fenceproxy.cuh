@@ -43,6 +43,8 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst
   PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned",
       "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned,
+  // tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned
   asm volatile(PTXGEN_SPLICE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release%3.sync.aligned "
       "[%0], [%1], %2;", 3, Scope)
     :

@@ -40,6 +40,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -47,6 +48,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -54,6 +56,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -87,6 +90,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -94,6 +98,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -101,6 +106,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -134,6 +140,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
@@ -141,6 +148,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
@@ -148,6 +156,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
@@ -182,6 +191,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -189,6 +199,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -196,6 +207,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -230,6 +242,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
@@ -243,6 +256,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
@@ -256,6 +270,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
@@ -296,6 +311,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
@@ -309,6 +325,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
@@ -322,6 +339,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
@@ -362,6 +380,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
@@ -375,6 +394,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
@@ -388,6 +408,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
@@ -429,6 +450,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
@@ -442,6 +464,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
@@ -455,6 +478,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
@@ -516,6 +540,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
@@ -523,6 +548,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
@@ -530,6 +556,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
@@ -563,6 +590,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
@@ -570,6 +598,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
@@ -577,6 +606,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
@@ -611,6 +641,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -624,6 +655,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -637,6 +669,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -677,6 +710,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
@@ -690,6 +724,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
@@ -703,6 +738,7 @@ PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
@@ -753,6 +789,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -760,6 +797,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -767,6 +805,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
@@ -801,6 +840,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -808,6 +848,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -815,6 +856,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
@@ -849,6 +891,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -857,6 +900,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -865,6 +909,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
@@ -901,6 +946,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -910,6 +956,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -919,6 +966,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
@@ -956,6 +1004,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
@@ -969,6 +1018,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
@@ -982,6 +1032,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
@@ -1023,6 +1074,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
@@ -1036,6 +1088,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
@@ -1049,6 +1102,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
@@ -1090,6 +1144,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
@@ -1103,6 +1158,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
@@ -1116,6 +1172,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
@@ -1158,6 +1215,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
@@ -1172,6 +1230,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
@@ -1186,6 +1245,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
@@ -1251,6 +1311,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
@@ -1258,6 +1319,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
@@ -1265,6 +1327,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
@@ -1299,6 +1362,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
@@ -1306,6 +1370,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
@@ -1313,6 +1378,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uin
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
@@ -1348,6 +1414,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -1361,6 +1428,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -1374,6 +1442,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
@@ -1415,6 +1484,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
@@ -1428,6 +1498,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
@@ -1441,6 +1512,7 @@ PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], boo
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"

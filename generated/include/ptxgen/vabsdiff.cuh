@@ -48,6 +48,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, Hints...
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+  // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
   asm(PTXGEN_SPLICE("vabsdiff%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -88,6 +90,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, video_pa
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -95,6 +99,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, video_pa
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -140,6 +146,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -147,6 +155,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -193,6 +203,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -202,6 +214,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -211,6 +225,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -220,6 +236,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -265,6 +283,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -274,6 +294,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -287,6 +309,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -336,6 +360,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -345,6 +371,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -355,6 +383,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -368,6 +398,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -379,6 +411,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -392,6 +426,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -441,6 +477,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -450,6 +488,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -460,6 +500,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -473,6 +515,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -484,6 +528,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -497,6 +543,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -550,6 +598,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -560,6 +610,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -570,6 +622,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -580,6 +634,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -591,6 +647,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -604,6 +662,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -616,6 +676,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -629,6 +691,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -641,6 +705,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -654,6 +720,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -666,6 +734,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -679,6 +749,8 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, video_part_t<Dsel>, n32_t<Dpa
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -722,6 +794,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, uint32_t
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+  // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+  // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
   asm(PTXGEN_SPLICE("vabsdiff%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -765,6 +840,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, video_pa
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -773,6 +851,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, video_pa
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -817,6 +898,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -825,6 +909,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -870,6 +957,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -879,6 +969,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -888,6 +981,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -897,6 +993,9 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, video_part_t<Asel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

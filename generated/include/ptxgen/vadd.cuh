@@ -48,6 +48,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
       dot_video_types::u32_s32_u32> && VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32, vadd.s32.u32.s32,
+  // vadd.s32.s32.u32, vadd.s32.s32.s32
   asm(PTXGEN_SPLICE("vadd%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -88,6 +90,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -95,6 +99,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -139,6 +145,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -146,6 +154,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -191,6 +201,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -200,6 +212,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -209,6 +223,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -218,6 +234,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -265,6 +283,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -274,6 +294,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vadd: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -287,6 +309,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -338,6 +362,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -347,6 +373,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -357,6 +385,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -370,6 +400,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -381,6 +413,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -394,6 +428,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -445,6 +481,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -454,6 +492,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -464,6 +504,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -477,6 +519,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -488,6 +532,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -501,6 +547,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -556,6 +604,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -566,6 +616,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -576,6 +628,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -586,6 +640,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -597,6 +653,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -610,6 +668,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -622,6 +682,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -635,6 +697,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -647,6 +711,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -660,6 +726,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -672,6 +740,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -685,6 +755,8 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -735,6 +807,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       VideoOpHint != dot_video_op::add)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+  // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+  // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
   asm(PTXGEN_SPLICE("vadd%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -785,6 +860,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -793,6 +871,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -844,6 +925,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -852,6 +936,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -900,6 +987,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -909,6 +999,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -918,6 +1011,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -927,6 +1023,9 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vadd%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

@@ -53,6 +53,8 @@ PTXGEN_DEVICE AType vadd2(video_types_t<Types>, AType a, BType b, CType c, n32_t
   static_assert(detail::in_range(B0Imm, 0, 3), "vadd2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vadd2.u32.u32.u32, vadd2.u32.u32.s32, vadd2.u32.s32.u32, vadd2.u32.s32.s32, vadd2.s32.u32.u32,
+  // vadd2.s32.u32.s32, vadd2.s32.s32.u32, vadd2.s32.s32.s32
   asm(PTXGEN_SPLICE("vadd2%9 %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -100,6 +102,8 @@ PTXGEN_DEVICE AType vadd2_add(video_types_t<Types>, AType a, BType b, CType c, n
   static_assert(detail::in_range(B0Imm, 0, 3), "vadd2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vadd2.u32.u32.u32.add, vadd2.u32.u32.s32.add, vadd2.u32.s32.u32.add, vadd2.u32.s32.s32.add,
+  // vadd2.s32.u32.u32.add, vadd2.s32.u32.s32.add, vadd2.s32.s32.u32.add, vadd2.s32.s32.s32.add
   asm(PTXGEN_SPLICE("vadd2%9.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -147,6 +151,8 @@ PTXGEN_DEVICE AType vadd2_sat(video_types_t<Types>, AType a, BType b, CType c, n
   static_assert(detail::in_range(B0Imm, 0, 3), "vadd2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vadd2.u32.u32.u32.sat, vadd2.u32.u32.s32.sat, vadd2.u32.s32.u32.sat, vadd2.u32.s32.s32.sat,
+  // vadd2.s32.u32.u32.sat, vadd2.s32.u32.s32.sat, vadd2.s32.s32.u32.sat, vadd2.s32.s32.s32.sat
   asm(PTXGEN_SPLICE("vadd2%9.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),

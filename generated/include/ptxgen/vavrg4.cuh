@@ -68,6 +68,8 @@ PTXGEN_DEVICE AType vavrg4(video_types_t<Types>, AType a, BType b, CType c, n32_
   static_assert(detail::in_range(B0Imm, 0, 7), "vavrg4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vavrg4.u32.u32.u32, vavrg4.u32.u32.s32, vavrg4.u32.s32.u32, vavrg4.u32.s32.s32, vavrg4.s32.u32.u32,
+  // vavrg4.s32.u32.s32, vavrg4.s32.s32.u32, vavrg4.s32.s32.s32
   asm(PTXGEN_SPLICE("vavrg4%13 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -128,6 +130,8 @@ PTXGEN_DEVICE AType vavrg4_add(video_types_t<Types>, AType a, BType b, CType c, 
   static_assert(detail::in_range(B0Imm, 0, 7), "vavrg4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vavrg4.u32.u32.u32.add, vavrg4.u32.u32.s32.add, vavrg4.u32.s32.u32.add, vavrg4.u32.s32.s32.add,
+  // vavrg4.s32.u32.u32.add, vavrg4.s32.u32.s32.add, vavrg4.s32.s32.u32.add, vavrg4.s32.s32.s32.add
   asm(PTXGEN_SPLICE("vavrg4%13.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -188,6 +192,8 @@ PTXGEN_DEVICE AType vavrg4_sat(video_types_t<Types>, AType a, BType b, CType c, 
   static_assert(detail::in_range(B0Imm, 0, 7), "vavrg4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vavrg4.u32.u32.u32.sat, vavrg4.u32.u32.s32.sat, vavrg4.u32.s32.u32.sat, vavrg4.u32.s32.s32.sat,
+  // vavrg4.s32.u32.u32.sat, vavrg4.s32.u32.s32.sat, vavrg4.s32.s32.u32.sat, vavrg4.s32.s32.s32.sat
   asm(PTXGEN_SPLICE("vavrg4%13.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),

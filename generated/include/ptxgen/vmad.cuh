@@ -55,6 +55,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -101,6 +103,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -109,6 +113,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -160,6 +166,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -168,6 +176,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -221,6 +231,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -230,6 +242,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -239,6 +253,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -248,6 +264,8 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -296,6 +314,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, -%1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -342,6 +362,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, video_
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -350,6 +372,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, video_
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -401,6 +425,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -409,6 +435,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -459,6 +487,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -468,6 +498,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -477,6 +509,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -486,6 +520,8 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -534,6 +570,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, -%3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -580,6 +618,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, video_
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -588,6 +628,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, video_
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -639,6 +681,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -647,6 +691,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -697,6 +743,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -706,6 +754,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -715,6 +765,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -724,6 +776,8 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -772,6 +826,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t 
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+  // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
   asm(PTXGEN_SPLICE("vmad%4.po%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -818,6 +874,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, video_par
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -826,6 +884,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, video_par
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -877,6 +937,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -885,6 +947,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -938,6 +1002,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -947,6 +1013,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -956,6 +1024,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -965,6 +1035,8 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

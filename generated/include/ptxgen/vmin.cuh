@@ -46,6 +46,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32, vmin.s32.u32.s32,
+  // vmin.s32.s32.u32, vmin.s32.s32.s32
   asm(PTXGEN_SPLICE("vmin%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -84,6 +86,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -91,6 +95,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -133,6 +139,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -140,6 +148,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -185,6 +195,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -194,6 +206,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -203,6 +217,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -212,6 +228,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -259,6 +277,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -268,6 +288,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -281,6 +303,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -332,6 +356,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -341,6 +367,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -351,6 +379,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -364,6 +394,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -375,6 +407,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -388,6 +422,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -439,6 +475,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -448,6 +486,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -458,6 +498,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -471,6 +513,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -482,6 +526,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -495,6 +541,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -550,6 +598,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -560,6 +610,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -570,6 +622,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -580,6 +634,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -591,6 +647,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -604,6 +662,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -616,6 +676,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -629,6 +691,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -641,6 +705,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -654,6 +720,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -666,6 +734,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -679,6 +749,8 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vmin.u32.u32.u32, vmin.u32.u32.s32, vmin.u32.s32.u32, vmin.u32.s32.s32, vmin.s32.u32.u32,
+    // vmin.s32.u32.s32, vmin.s32.s32.u32, vmin.s32.s32.s32
     asm(PTXGEN_SPLICE("vmin%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -723,6 +795,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       VideoOpHint != dot_video_op::add);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+  // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+  // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
   asm(PTXGEN_SPLICE("vmin%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -767,6 +842,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -775,6 +853,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -820,6 +901,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -828,6 +912,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -876,6 +963,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -885,6 +975,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -894,6 +987,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -903,6 +999,9 @@ PTXGEN_DEVICE AType vmin(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vmin.u32.u32.u32.add, vmin.u32.u32.u32.min, vmin.u32.u32.u32.max, vmin.u32.u32.s32.add,
+    // vmin.u32.u32.s32.min, vmin.u32.u32.s32.max, vmin.u32.s32.u32.add, vmin.u32.s32.u32.min, vmin.u32.s32.u32.max,
+    // vmin.u32.s32.s32.add, vmin.u32.s32.s32.min, vmin.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vmin%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

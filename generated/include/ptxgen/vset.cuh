@@ -48,6 +48,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+  // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+  // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
   asm(PTXGEN_SPLICE("vset%3%4 %0, %1, %2;", 3, Types, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -88,6 +91,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.b%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -95,6 +101,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.h%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -136,6 +145,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1.b%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -143,6 +155,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1.h%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -187,6 +202,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -196,6 +214,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -205,6 +226,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -214,6 +238,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -257,6 +284,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0.b%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -265,6 +295,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -277,6 +310,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%5%6 %0.h%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -323,6 +359,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -332,6 +371,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -342,6 +384,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -355,6 +400,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -366,6 +414,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -379,6 +430,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -426,6 +480,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -435,6 +492,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -445,6 +505,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -458,6 +521,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -469,6 +535,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -482,6 +551,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -533,6 +605,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -543,6 +618,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -553,6 +631,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -563,6 +644,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -574,6 +658,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -587,6 +674,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -599,6 +689,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -612,6 +705,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -624,6 +720,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -637,6 +736,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -649,6 +751,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -662,6 +767,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -703,6 +811,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   uint32_t d;
+  // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+  // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+  // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
   asm(PTXGEN_SPLICE("vset%4%5%6 %0, %1, %2, %3;", 4, Types, ComparisonHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -745,6 +856,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -753,6 +867,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -799,6 +916,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -807,6 +927,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -856,6 +979,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -865,6 +991,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -874,6 +1003,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -883,6 +1015,9 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

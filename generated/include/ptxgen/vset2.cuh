@@ -60,6 +60,7 @@ PTXGEN_DEVICE AType vset2_eq(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.eq, vset2.u32.s32.eq, vset2.s32.u32.eq, vset2.s32.s32.eq
   asm(PTXGEN_SPLICE("vset2%9.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -105,6 +106,7 @@ PTXGEN_DEVICE AType vset2_eq_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.eq.add, vset2.u32.s32.eq.add, vset2.s32.u32.eq.add, vset2.s32.s32.eq.add
   asm(PTXGEN_SPLICE("vset2%9.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -150,6 +152,7 @@ PTXGEN_DEVICE AType vset2_ne(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.ne, vset2.u32.s32.ne, vset2.s32.u32.ne, vset2.s32.s32.ne
   asm(PTXGEN_SPLICE("vset2%9.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -195,6 +198,7 @@ PTXGEN_DEVICE AType vset2_ne_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.ne.add, vset2.u32.s32.ne.add, vset2.s32.u32.ne.add, vset2.s32.s32.ne.add
   asm(PTXGEN_SPLICE("vset2%9.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -240,6 +244,7 @@ PTXGEN_DEVICE AType vset2_lt(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.lt, vset2.u32.s32.lt, vset2.s32.u32.lt, vset2.s32.s32.lt
   asm(PTXGEN_SPLICE("vset2%9.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -285,6 +290,7 @@ PTXGEN_DEVICE AType vset2_lt_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.lt.add, vset2.u32.s32.lt.add, vset2.s32.u32.lt.add, vset2.s32.s32.lt.add
   asm(PTXGEN_SPLICE("vset2%9.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -330,6 +336,7 @@ PTXGEN_DEVICE AType vset2_le(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.le, vset2.u32.s32.le, vset2.s32.u32.le, vset2.s32.s32.le
   asm(PTXGEN_SPLICE("vset2%9.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -375,6 +382,7 @@ PTXGEN_DEVICE AType vset2_le_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.le.add, vset2.u32.s32.le.add, vset2.s32.u32.le.add, vset2.s32.s32.le.add
   asm(PTXGEN_SPLICE("vset2%9.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -420,6 +428,7 @@ PTXGEN_DEVICE AType vset2_gt(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.gt, vset2.u32.s32.gt, vset2.s32.u32.gt, vset2.s32.s32.gt
   asm(PTXGEN_SPLICE("vset2%9.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -465,6 +474,7 @@ PTXGEN_DEVICE AType vset2_gt_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.gt.add, vset2.u32.s32.gt.add, vset2.s32.u32.gt.add, vset2.s32.s32.gt.add
   asm(PTXGEN_SPLICE("vset2%9.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -510,6 +520,7 @@ PTXGEN_DEVICE AType vset2_ge(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.ge, vset2.u32.s32.ge, vset2.s32.u32.ge, vset2.s32.s32.ge
   asm(PTXGEN_SPLICE("vset2%9.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
@@ -555,6 +566,7 @@ PTXGEN_DEVICE AType vset2_ge_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset2.u32.u32.ge.add, vset2.u32.s32.ge.add, vset2.s32.u32.ge.add, vset2.s32.s32.ge.add
   asm(PTXGEN_SPLICE("vset2%9.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),

@@ -75,6 +75,7 @@ PTXGEN_DEVICE AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.eq, vset4.u32.s32.eq, vset4.s32.u32.eq, vset4.s32.s32.eq
   asm(PTXGEN_SPLICE("vset4%13.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -133,6 +134,7 @@ PTXGEN_DEVICE AType vset4_eq_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.eq.add, vset4.u32.s32.eq.add, vset4.s32.u32.eq.add, vset4.s32.s32.eq.add
   asm(PTXGEN_SPLICE("vset4%13.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -191,6 +193,7 @@ PTXGEN_DEVICE AType vset4_ne(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.ne, vset4.u32.s32.ne, vset4.s32.u32.ne, vset4.s32.s32.ne
   asm(PTXGEN_SPLICE("vset4%13.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -249,6 +252,7 @@ PTXGEN_DEVICE AType vset4_ne_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.ne.add, vset4.u32.s32.ne.add, vset4.s32.u32.ne.add, vset4.s32.s32.ne.add
   asm(PTXGEN_SPLICE("vset4%13.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -307,6 +311,7 @@ PTXGEN_DEVICE AType vset4_lt(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.lt, vset4.u32.s32.lt, vset4.s32.u32.lt, vset4.s32.s32.lt
   asm(PTXGEN_SPLICE("vset4%13.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -365,6 +370,7 @@ PTXGEN_DEVICE AType vset4_lt_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.lt.add, vset4.u32.s32.lt.add, vset4.s32.u32.lt.add, vset4.s32.s32.lt.add
   asm(PTXGEN_SPLICE("vset4%13.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -423,6 +429,7 @@ PTXGEN_DEVICE AType vset4_le(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.le, vset4.u32.s32.le, vset4.s32.u32.le, vset4.s32.s32.le
   asm(PTXGEN_SPLICE("vset4%13.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -481,6 +488,7 @@ PTXGEN_DEVICE AType vset4_le_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.le.add, vset4.u32.s32.le.add, vset4.s32.u32.le.add, vset4.s32.s32.le.add
   asm(PTXGEN_SPLICE("vset4%13.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -539,6 +547,7 @@ PTXGEN_DEVICE AType vset4_gt(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.gt, vset4.u32.s32.gt, vset4.s32.u32.gt, vset4.s32.s32.gt
   asm(PTXGEN_SPLICE("vset4%13.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -597,6 +606,7 @@ PTXGEN_DEVICE AType vset4_gt_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.gt.add, vset4.u32.s32.gt.add, vset4.s32.u32.gt.add, vset4.s32.s32.gt.add
   asm(PTXGEN_SPLICE("vset4%13.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -655,6 +665,7 @@ PTXGEN_DEVICE AType vset4_ge(video_types_t<Types>, AType a, BType b, CType c, n3
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.ge, vset4.u32.s32.ge, vset4.s32.u32.ge, vset4.s32.s32.ge
   asm(PTXGEN_SPLICE("vset4%13.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
@@ -713,6 +724,7 @@ PTXGEN_DEVICE AType vset4_ge_add(video_types_t<Types>, AType a, BType b, CType c
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vset4.u32.u32.ge.add, vset4.u32.s32.ge.add, vset4.s32.u32.ge.add, vset4.s32.s32.ge.add
   asm(PTXGEN_SPLICE("vset4%13.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),

@@ -51,6 +51,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+  // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
   asm(PTXGEN_SPLICE("vshl%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -94,6 +96,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -102,6 +106,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -146,6 +152,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -154,6 +162,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -201,6 +211,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -210,6 +222,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -219,6 +233,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -228,6 +244,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -273,6 +291,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -282,6 +302,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -295,6 +317,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -344,6 +368,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -353,6 +379,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -363,6 +391,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -376,6 +406,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -387,6 +419,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -400,6 +434,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -449,6 +485,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -458,6 +496,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -468,6 +508,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -481,6 +523,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -492,6 +536,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -505,6 +551,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -558,6 +606,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -568,6 +618,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -578,6 +630,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -588,6 +642,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -599,6 +655,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -612,6 +670,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -624,6 +684,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -637,6 +699,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -649,6 +713,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -662,6 +728,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -674,6 +742,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -687,6 +757,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -733,6 +805,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   uint32_t d;
+  // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+  // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+  // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
   asm(PTXGEN_SPLICE("vshl%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -780,6 +855,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -788,6 +866,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -838,6 +919,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -846,6 +930,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -899,6 +986,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -908,6 +998,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -917,6 +1010,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -926,6 +1022,9 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

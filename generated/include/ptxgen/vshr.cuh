@@ -50,6 +50,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+  // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
   asm(PTXGEN_SPLICE("vshr%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -92,6 +94,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%4%5%6 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -100,6 +104,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%4%5%6 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -143,6 +149,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%4%5%6 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -151,6 +159,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%4%5%6 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -197,6 +207,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -206,6 +218,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -215,6 +229,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -224,6 +240,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -269,6 +287,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -278,6 +298,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vshr: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -291,6 +313,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%5%6%7 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -340,6 +364,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -349,6 +375,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -359,6 +387,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -372,6 +402,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -383,6 +415,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -396,6 +430,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -445,6 +481,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -454,6 +492,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -464,6 +504,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -477,6 +519,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -488,6 +532,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -501,6 +547,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%6%7%8 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -554,6 +602,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -564,6 +614,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -574,6 +626,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -584,6 +638,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -595,6 +651,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -608,6 +666,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -620,6 +680,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -633,6 +695,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -645,6 +709,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -658,6 +724,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -670,6 +738,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -683,6 +753,8 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -726,6 +798,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::none)));
   PTXGEN_NEEDS_SPLICING("vshr");
   uint32_t d;
+  // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+  // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+  // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
   asm(PTXGEN_SPLICE("vshr%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -770,6 +845,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%5%6%7%8 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -778,6 +856,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%5%6%7%8 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -825,6 +906,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%5%6%7%8 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -833,6 +917,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%5%6%7%8 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -883,6 +970,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%6%7%8%9 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -892,6 +982,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%6%7%8%9 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -901,6 +994,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%6%7%8%9 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -910,6 +1006,9 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("vshr%6%7%8%9 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

@@ -48,6 +48,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, Hints...) {
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32, vsub.s32.u32.s32,
+  // vsub.s32.s32.u32, vsub.s32.s32.s32
   asm(PTXGEN_SPLICE("vsub%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -88,6 +90,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -95,6 +99,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -137,6 +143,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -144,6 +152,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
@@ -189,6 +199,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -198,6 +210,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -207,6 +221,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -216,6 +232,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -262,6 +280,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -271,6 +291,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -284,6 +306,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -334,6 +358,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -343,6 +369,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -353,6 +381,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -366,6 +396,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -377,6 +409,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -390,6 +424,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -440,6 +476,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -449,6 +487,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -459,6 +499,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -472,6 +514,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -483,6 +527,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -496,6 +542,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -550,6 +598,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -560,6 +610,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -570,6 +622,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -580,6 +634,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -591,6 +647,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -604,6 +662,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -616,6 +676,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -629,6 +691,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -641,6 +705,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -654,6 +720,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -666,6 +734,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -679,6 +749,8 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartIm
     return detail::to<AType>(d);
 #else
     uint32_t d;
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -727,6 +799,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
       VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add)));
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
+  // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+  // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+  // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
   asm(PTXGEN_SPLICE("vsub%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -775,6 +850,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -783,6 +861,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -829,6 +910,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -837,6 +921,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -885,6 +972,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -894,6 +984,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -903,6 +996,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -912,6 +1008,9 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     uint32_t d;
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("vsub%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),

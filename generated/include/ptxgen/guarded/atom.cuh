@@ -54,6 +54,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.u32, atom.dec.u32, atom.inc.u32, atom.max.u32, atom.min.u32, atom.global.add.u32,
+    // atom.global.dec.u32, atom.global.inc.u32, atom.global.max.u32, atom.global.min.u32, atom.cta.add.u32,
+    // atom.cta.dec.u32, atom.cta.inc.u32, atom.cta.max.u32, atom.cta.min.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -64,6 +67,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.s32, atom.max.s32, atom.min.s32, atom.global.add.s32, atom.global.max.s32, atom.global.min.s32,
+    // atom.cta.add.s32, atom.cta.max.s32, atom.cta.min.s32, atom.cluster.add.s32, atom.cluster.max.s32,
+    // atom.cluster.min.s32, atom.gpu.add.s32, atom.gpu.max.s32, atom.gpu.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -74,6 +80,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.u64, atom.global.add.u64, atom.cta.add.u64, atom.cluster.add.u64, atom.gpu.add.u64,
+    // atom.sys.add.u64, atom.acq_rel.add.u64, atom.acquire.add.u64, atom.relaxed.add.u64, atom.release.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.u64 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
       : "+l"(d)
@@ -86,6 +94,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -112,6 +122,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
 #endif
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.f32, atom.global.add.f32, atom.cta.add.f32, atom.cluster.add.f32, atom.gpu.add.f32,
+    // atom.sys.add.f32, atom.acq_rel.add.f32, atom.acquire.add.f32, atom.relaxed.add.f32, atom.release.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.f32 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
       : "+f"(d)
@@ -124,6 +136,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -150,6 +164,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
 #endif
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.f64, atom.global.add.f64, atom.cta.add.f64, atom.cluster.add.f64, atom.gpu.add.f64,
+    // atom.sys.add.f64, atom.acq_rel.add.f64, atom.acquire.add.f64, atom.relaxed.add.f64, atom.release.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.f64 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
       : "+d"(d)
@@ -162,6 +178,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -190,6 +208,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -216,6 +236,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
 #endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.max.u64, atom.min.u64, atom.global.max.u64, atom.global.min.u64, atom.cta.max.u64, atom.cta.min.u64,
+    // atom.cluster.max.u64, atom.cluster.min.u64, atom.gpu.max.u64, atom.gpu.min.u64, atom.sys.max.u64,
+    // atom.sys.min.u64, atom.acq_rel.max.u64, atom.acq_rel.min.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -228,6 +251,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -256,6 +281,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -282,6 +309,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
 #endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.max.s64, atom.min.s64, atom.global.max.s64, atom.global.min.s64, atom.cta.max.s64, atom.cta.min.s64,
+    // atom.cluster.max.s64, atom.cluster.min.s64, atom.gpu.max.s64, atom.gpu.min.s64, atom.sys.max.s64,
+    // atom.sys.min.s64, atom.acq_rel.max.s64, atom.acq_rel.min.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -292,6 +322,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.add.u32, atom.shared.dec.u32, atom.shared.inc.u32, atom.shared.max.u32, atom.shared.min.u32,
+    // atom.cta.shared.add.u32, atom.cta.shared.dec.u32, atom.cta.shared.inc.u32, atom.cta.shared.max.u32,
+    // atom.cta.shared.min.u32, atom.cluster.shared.add.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.u32 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -302,6 +335,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.add.s32, atom.shared.max.s32, atom.shared.min.s32, atom.cta.shared.add.s32,
+    // atom.cta.shared.max.s32, atom.cta.shared.min.s32, atom.cluster.shared.add.s32, atom.cluster.shared.max.s32,
+    // atom.cluster.shared.min.s32, atom.gpu.shared.add.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.s32 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -312,6 +348,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.add.u64, atom.cta.shared.add.u64, atom.cluster.shared.add.u64, atom.gpu.shared.add.u64,
+    // atom.sys.shared.add.u64, atom.acq_rel.shared.add.u64, atom.acquire.shared.add.u64, atom.relaxed.shared.add.u64,
+    // atom.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.u64 %0, "
         "[%1], %2; }", 4, Sem, Scope)
       : "+l"(d)
@@ -322,6 +361,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.add.f32, atom.cta.shared.add.f32, atom.cluster.shared.add.f32, atom.gpu.shared.add.f32,
+    // atom.sys.shared.add.f32, atom.acq_rel.shared.add.f32, atom.acquire.shared.add.f32, atom.relaxed.shared.add.f32,
+    // atom.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.f32 %0, "
         "[%1], %2; }", 4, Sem, Scope)
       : "+f"(d)
@@ -332,6 +374,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.add.f64, atom.cta.shared.add.f64, atom.cluster.shared.add.f64, atom.gpu.shared.add.f64,
+    // atom.sys.shared.add.f64, atom.acq_rel.shared.add.f64, atom.acquire.shared.add.f64, atom.relaxed.shared.add.f64,
+    // atom.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.f64 %0, "
         "[%1], %2; }", 4, Sem, Scope)
       : "+d"(d)
@@ -342,6 +387,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.max.u64, atom.shared.min.u64, atom.cta.shared.max.u64, atom.cta.shared.min.u64,
+    // atom.cluster.shared.max.u64, atom.cluster.shared.min.u64, atom.gpu.shared.max.u64, atom.gpu.shared.min.u64,
+    // atom.sys.shared.max.u64, atom.sys.shared.min.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.u64 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+l"(d)
@@ -352,6 +400,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.max.s64, atom.shared.min.s64, atom.cta.shared.max.s64, atom.cta.shared.min.s64,
+    // atom.cluster.shared.max.s64, atom.cluster.shared.min.s64, atom.gpu.shared.max.s64, atom.gpu.shared.min.s64,
+    // atom.sys.shared.max.s64, atom.sys.shared.min.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.s64 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+l"(d)
@@ -362,6 +413,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.add.u32, atom.shared::cluster.dec.u32, atom.shared::cluster.inc.u32,
+    // atom.shared::cluster.max.u32, atom.shared::cluster.min.u32, atom.cta.shared::cluster.add.u32,
+    // atom.cta.shared::cluster.dec.u32, atom.cta.shared::cluster.inc.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.u32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -372,6 +426,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.add.s32, atom.shared::cluster.max.s32, atom.shared::cluster.min.s32,
+    // atom.cta.shared::cluster.add.s32, atom.cta.shared::cluster.max.s32, atom.cta.shared::cluster.min.s32,
+    // atom.cluster.shared::cluster.add.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.s32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -382,6 +439,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.add.u64, atom.cta.shared::cluster.add.u64, atom.cluster.shared::cluster.add.u64,
+    // atom.gpu.shared::cluster.add.u64, atom.sys.shared::cluster.add.u64, atom.acq_rel.shared::cluster.add.u64,
+    // atom.acquire.shared::cluster.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.u64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(d)
@@ -393,6 +453,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -418,6 +481,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
 #else
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.add.f32, atom.cta.shared::cluster.add.f32, atom.cluster.shared::cluster.add.f32,
+    // atom.gpu.shared::cluster.add.f32, atom.sys.shared::cluster.add.f32, atom.acq_rel.shared::cluster.add.f32,
+    // atom.acquire.shared::cluster.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.f32 %0, [%1], %2; }", 4, Sem, Scope)
       : "+f"(d)
@@ -430,6 +496,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+    // atom.acquire.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
@@ -455,6 +524,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
 #else
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.add.f64, atom.cta.shared::cluster.add.f64, atom.cluster.shared::cluster.add.f64,
+    // atom.gpu.shared::cluster.add.f64, atom.sys.shared::cluster.add.f64, atom.acq_rel.shared::cluster.add.f64,
+    // atom.acquire.shared::cluster.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.f64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+d"(d)
@@ -468,6 +540,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -497,6 +572,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -524,6 +602,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
       {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        // Such as atom.shared::cluster.max.u64, atom.shared::cluster.min.u64, atom.cta.shared::cluster.max.u64,
+        // atom.cta.shared::cluster.min.u64, atom.cluster.shared::cluster.max.u64, atom.cluster.shared::cluster.min.u64,
+        // atom.gpu.shared::cluster.max.u64
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
             "atom%4%5.shared::cluster%6.u64 %0, [%1], %2; }", 4, Sem, Scope, Op)
           : "+l"(d)
@@ -538,6 +619,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -567,6 +651,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -594,6 +681,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
       {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        // Such as atom.shared::cluster.max.s64, atom.shared::cluster.min.s64, atom.cta.shared::cluster.max.s64,
+        // atom.cta.shared::cluster.min.s64, atom.cluster.shared::cluster.max.s64, atom.cluster.shared::cluster.min.s64,
+        // atom.gpu.shared::cluster.max.s64
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
             "atom%4%5.shared::cluster%6.s64 %0, [%1], %2; }", 4, Sem, Scope, Op)
           : "+l"(d)
@@ -607,6 +697,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.and.b32, atom.or.b32, atom.xor.b32, atom.exch.b32, atom.global.and.b32, atom.global.or.b32,
+    // atom.global.xor.b32, atom.global.exch.b32, atom.cta.and.b32, atom.cta.or.b32, atom.cta.xor.b32,
+    // atom.cta.exch.b32, atom.cluster.and.b32, atom.cluster.or.b32, atom.cluster.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -620,6 +713,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -648,6 +743,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -676,6 +773,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -702,6 +801,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
 #endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.and.b64, atom.or.b64, atom.xor.b64, atom.exch.b64, atom.global.and.b64, atom.global.or.b64,
+    // atom.global.xor.b64, atom.global.exch.b64, atom.cta.and.b64, atom.cta.or.b64, atom.cta.xor.b64,
+    // atom.cta.exch.b64, atom.cluster.and.b64, atom.cluster.or.b64, atom.cluster.xor.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -713,6 +815,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.exch.b128, atom.global.exch.b128, atom.cta.exch.b128, atom.cluster.exch.b128, atom.gpu.exch.b128,
+    // atom.sys.exch.b128, atom.acq_rel.exch.b128, atom.acquire.exch.b128, atom.relaxed.exch.b128,
+    // atom.release.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -731,6 +836,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.and.b32, atom.shared.or.b32, atom.shared.xor.b32, atom.shared.exch.b32,
+    // atom.cta.shared.and.b32, atom.cta.shared.or.b32, atom.cta.shared.xor.b32, atom.cta.shared.exch.b32,
+    // atom.cluster.shared.and.b32, atom.cluster.shared.or.b32, atom.cluster.shared.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.b32 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -741,6 +849,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.and.b64, atom.shared.or.b64, atom.shared.xor.b64, atom.shared.exch.b64,
+    // atom.cta.shared.and.b64, atom.cta.shared.or.b64, atom.cta.shared.xor.b64, atom.cta.shared.exch.b64,
+    // atom.cluster.shared.and.b64, atom.cluster.shared.or.b64, atom.cluster.shared.xor.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared%6.b64 %0, "
         "[%1], %2; }", 4, Sem, Scope, Op)
       : "+l"(d)
@@ -752,6 +863,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared.exch.b128, atom.cta.shared.exch.b128, atom.cluster.shared.exch.b128,
+    // atom.gpu.shared.exch.b128, atom.sys.shared.exch.b128, atom.acq_rel.shared.exch.b128,
+    // atom.acquire.shared.exch.b128, atom.relaxed.shared.exch.b128, atom.release.shared.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -770,6 +884,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.and.b32, atom.shared::cluster.or.b32, atom.shared::cluster.xor.b32,
+    // atom.shared::cluster.exch.b32, atom.cta.shared::cluster.and.b32, atom.cta.shared::cluster.or.b32,
+    // atom.cta.shared::cluster.xor.b32, atom.cta.shared::cluster.exch.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.b32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
@@ -782,6 +899,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+      // atom.acquire.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -811,6 +931,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+        // atom.acquire.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -840,6 +963,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
           auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+          // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64,
+          // atom.cluster.shared::cluster.cas.b64, atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64,
+          // atom.acq_rel.shared::cluster.cas.b64, atom.acquire.shared::cluster.cas.b64
           asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
@@ -867,6 +993,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
         {
           auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+          // Such as atom.shared::cluster.and.b64, atom.shared::cluster.or.b64, atom.shared::cluster.xor.b64,
+          // atom.shared::cluster.exch.b64, atom.cta.shared::cluster.and.b64, atom.cta.shared::cluster.or.b64,
+          // atom.cta.shared::cluster.xor.b64, atom.cta.shared::cluster.exch.b64
           asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
               "atom%4%5.shared::cluster%6.b64 %0, [%1], %2; }", 4, Sem, Scope, Op)
             : "+l"(d)
@@ -881,6 +1010,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared::cluster.exch.b128, atom.cta.shared::cluster.exch.b128,
+    // atom.cluster.shared::cluster.exch.b128, atom.gpu.shared::cluster.exch.b128, atom.sys.shared::cluster.exch.b128,
+    // atom.acq_rel.shared::cluster.exch.b128, atom.acquire.shared::cluster.exch.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -957,6 +1089,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.cas.b16, atom.global.cas.b16, atom.cta.cas.b16, atom.cluster.cas.b16, atom.gpu.cas.b16,
+    // atom.sys.cas.b16, atom.acq_rel.cas.b16, atom.acquire.cas.b16, atom.relaxed.cas.b16, atom.release.cas.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6%7.cas.b16 %0, [%1], "
         "%2, %3; }", 5, Sem, Scope, Space)
       : "+h"(d)
@@ -967,6 +1101,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.cas.b32, atom.global.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32,
+    // atom.sys.cas.b32, atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6%7.cas.b32 %0, [%1], "
         "%2, %3; }", 5, Sem, Scope, Space)
       : "+r"(d)
@@ -977,6 +1113,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.cas.b64, atom.global.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64,
+    // atom.sys.cas.b64, atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6%7.cas.b64 %0, [%1], "
         "%2, %3; }", 5, Sem, Scope, Space)
       : "+l"(d)
@@ -989,6 +1127,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.cas.b128, atom.global.cas.b128, atom.cta.cas.b128, atom.cluster.cas.b128, atom.gpu.cas.b128,
+    // atom.sys.cas.b128, atom.acq_rel.cas.b128, atom.acquire.cas.b128, atom.relaxed.cas.b128, atom.release.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -1008,6 +1148,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.cas.b16, atom.cta.shared.cas.b16, atom.cluster.shared.cas.b16, atom.gpu.shared.cas.b16,
+    // atom.sys.shared.cas.b16, atom.acq_rel.shared.cas.b16, atom.acquire.shared.cas.b16, atom.relaxed.shared.cas.b16,
+    // atom.release.shared.cas.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6.shared.cas.b16 %0, "
         "[%1], %2, %3; }", 5, Sem, Scope)
       : "+h"(d)
@@ -1017,6 +1160,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.cas.b32, atom.cta.shared.cas.b32, atom.cluster.shared.cas.b32, atom.gpu.shared.cas.b32,
+    // atom.sys.shared.cas.b32, atom.acq_rel.shared.cas.b32, atom.acquire.shared.cas.b32, atom.relaxed.shared.cas.b32,
+    // atom.release.shared.cas.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6.shared.cas.b32 %0, "
         "[%1], %2, %3; }", 5, Sem, Scope)
       : "+r"(d)
@@ -1026,6 +1172,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared.cas.b64, atom.cta.shared.cas.b64, atom.cluster.shared.cas.b64, atom.gpu.shared.cas.b64,
+    // atom.sys.shared.cas.b64, atom.acq_rel.shared.cas.b64, atom.acquire.shared.cas.b64, atom.relaxed.shared.cas.b64,
+    // atom.release.shared.cas.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom%5%6.shared.cas.b64 %0, "
         "[%1], %2, %3; }", 5, Sem, Scope)
       : "+l"(d)
@@ -1037,6 +1186,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared.cas.b128, atom.cta.shared.cas.b128, atom.cluster.shared.cas.b128, atom.gpu.shared.cas.b128,
+    // atom.sys.shared.cas.b128, atom.acq_rel.shared.cas.b128, atom.acquire.shared.cas.b128,
+    // atom.relaxed.shared.cas.b128, atom.release.shared.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -1056,6 +1208,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.cas.b16, atom.cta.shared::cluster.cas.b16, atom.cluster.shared::cluster.cas.b16,
+    // atom.gpu.shared::cluster.cas.b16, atom.sys.shared::cluster.cas.b16, atom.acq_rel.shared::cluster.cas.b16,
+    // atom.acquire.shared::cluster.cas.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6.shared::cluster.cas.b16 %0, [%1], %2, %3; }", 5, Sem, Scope)
       : "+h"(d)
@@ -1065,6 +1220,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6.shared::cluster.cas.b32 %0, [%1], %2, %3; }", 5, Sem, Scope)
       : "+r"(d)
@@ -1074,6 +1232,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
+    // atom.acquire.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6.shared::cluster.cas.b64 %0, [%1], %2, %3; }", 5, Sem, Scope)
       : "+l"(d)
@@ -1085,6 +1246,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.shared::cluster.cas.b128, atom.cta.shared::cluster.cas.b128, atom.cluster.shared::cluster.cas.b128,
+    // atom.gpu.shared::cluster.cas.b128, atom.sys.shared::cluster.cas.b128, atom.acq_rel.shared::cluster.cas.b128,
+    // atom.acquire.shared::cluster.cas.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
@@ -1150,6 +1314,9 @@ PTXGEN_DEVICE void atom(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.v2.f32, atom.global.add.v2.f32, atom.cta.add.v2.f32, atom.cluster.add.v2.f32,
+    // atom.gpu.add.v2.f32, atom.sys.add.v2.f32, atom.acq_rel.add.v2.f32, atom.acquire.add.v2.f32,
+    // atom.relaxed.add.v2.f32, atom.release.add.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8.add.v2.f32 {%0, "
         "%1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1])
@@ -1157,6 +1324,9 @@ PTXGEN_DEVICE void atom(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.v4.f32, atom.global.add.v4.f32, atom.cta.add.v4.f32, atom.cluster.add.v4.f32,
+    // atom.gpu.add.v4.f32, atom.sys.add.v4.f32, atom.acq_rel.add.v4.f32, atom.acquire.add.v4.f32,
+    // atom.relaxed.add.v4.f32, atom.release.add.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12.add.v4.f32 {%0, "
         "%1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
@@ -1240,6 +1410,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.L2::cache_hint.u32, atom.dec.L2::cache_hint.u32, atom.inc.L2::cache_hint.u32,
+    // atom.max.L2::cache_hint.u32, atom.min.L2::cache_hint.u32, atom.global.add.L2::cache_hint.u32,
+    // atom.global.dec.L2::cache_hint.u32, atom.global.inc.L2::cache_hint.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.u32 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -1250,6 +1423,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.L2::cache_hint.s32, atom.max.L2::cache_hint.s32, atom.min.L2::cache_hint.s32,
+    // atom.global.add.L2::cache_hint.s32, atom.global.max.L2::cache_hint.s32, atom.global.min.L2::cache_hint.s32,
+    // atom.cta.add.L2::cache_hint.s32, atom.cta.max.L2::cache_hint.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.s32 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -1259,6 +1435,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.L2::cache_hint.u64, atom.global.add.L2::cache_hint.u64, atom.cta.add.L2::cache_hint.u64,
+    // atom.cluster.add.L2::cache_hint.u64, atom.gpu.add.L2::cache_hint.u64, atom.sys.add.L2::cache_hint.u64,
+    // atom.acq_rel.add.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7.add.L2::cache_hint.u64 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
       : "+l"(d)
@@ -1268,6 +1447,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.L2::cache_hint.f32, atom.global.add.L2::cache_hint.f32, atom.cta.add.L2::cache_hint.f32,
+    // atom.cluster.add.L2::cache_hint.f32, atom.gpu.add.L2::cache_hint.f32, atom.sys.add.L2::cache_hint.f32,
+    // atom.acq_rel.add.L2::cache_hint.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7.add.L2::cache_hint.f32 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
       : "+f"(d)
@@ -1277,6 +1459,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.add.L2::cache_hint.f64, atom.global.add.L2::cache_hint.f64, atom.cta.add.L2::cache_hint.f64,
+    // atom.cluster.add.L2::cache_hint.f64, atom.gpu.add.L2::cache_hint.f64, atom.sys.add.L2::cache_hint.f64,
+    // atom.acq_rel.add.L2::cache_hint.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7.add.L2::cache_hint.f64 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
       : "+d"(d)
@@ -1286,6 +1471,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.max.L2::cache_hint.u64, atom.min.L2::cache_hint.u64, atom.global.max.L2::cache_hint.u64,
+    // atom.global.min.L2::cache_hint.u64, atom.cta.max.L2::cache_hint.u64, atom.cta.min.L2::cache_hint.u64,
+    // atom.cluster.max.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.u64 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -1295,6 +1483,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.max.L2::cache_hint.s64, atom.min.L2::cache_hint.s64, atom.global.max.L2::cache_hint.s64,
+    // atom.global.min.L2::cache_hint.s64, atom.cta.max.L2::cache_hint.s64, atom.cta.min.L2::cache_hint.s64,
+    // atom.cluster.max.L2::cache_hint.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.s64 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -1305,6 +1496,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.and.L2::cache_hint.b32, atom.or.L2::cache_hint.b32, atom.xor.L2::cache_hint.b32,
+    // atom.exch.L2::cache_hint.b32, atom.global.and.L2::cache_hint.b32, atom.global.or.L2::cache_hint.b32,
+    // atom.global.xor.L2::cache_hint.b32, atom.global.exch.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.b32 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+r"(d)
@@ -1315,6 +1509,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as atom.and.L2::cache_hint.b64, atom.or.L2::cache_hint.b64, atom.xor.L2::cache_hint.b64,
+    // atom.exch.L2::cache_hint.b64, atom.global.and.L2::cache_hint.b64, atom.global.or.L2::cache_hint.b64,
+    // atom.global.xor.L2::cache_hint.b64, atom.global.exch.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "atom%5%6%7%8.L2::cache_hint.b64 %0, [%1], %2, %3; }", 5, Sem, Scope, Space, Op)
       : "+l"(d)
@@ -1325,6 +1522,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as atom.exch.L2::cache_hint.b128, atom.global.exch.L2::cache_hint.b128, atom.cta.exch.L2::cache_hint.b128,
+    // atom.cluster.exch.L2::cache_hint.b128, atom.gpu.exch.L2::cache_hint.b128, atom.sys.exch.L2::cache_hint.b128,
+    // atom.acq_rel.exch.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1387,6 +1587,9 @@ PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.L2::cache_hint.v2.f32, atom.global.add.L2::cache_hint.v2.f32,
+    // atom.cta.add.L2::cache_hint.v2.f32, atom.cluster.add.L2::cache_hint.v2.f32, atom.gpu.add.L2::cache_hint.v2.f32,
+    // atom.sys.add.L2::cache_hint.v2.f32, atom.acq_rel.add.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1])
@@ -1394,6 +1597,9 @@ PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.L2::cache_hint.v4.f32, atom.global.add.L2::cache_hint.v4.f32,
+    // atom.cta.add.L2::cache_hint.v4.f32, atom.cluster.add.L2::cache_hint.v4.f32, atom.gpu.add.L2::cache_hint.v4.f32,
+    // atom.sys.add.L2::cache_hint.v4.f32, atom.acq_rel.add.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space)
@@ -1482,6 +1688,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.add.noftz.f16, atom.global.add.noftz.f16, atom.cta.add.noftz.f16, atom.cluster.add.noftz.f16,
+    // atom.gpu.add.noftz.f16, atom.sys.add.noftz.f16, atom.acq_rel.add.noftz.f16, atom.acquire.add.noftz.f16,
+    // atom.relaxed.add.noftz.f16, atom.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
@@ -1491,6 +1700,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.shared.add.noftz.f16, atom.cta.shared.add.noftz.f16, atom.cluster.shared.add.noftz.f16,
+    // atom.gpu.shared.add.noftz.f16, atom.sys.shared.add.noftz.f16, atom.acq_rel.shared.add.noftz.f16,
+    // atom.acquire.shared.add.noftz.f16, atom.relaxed.shared.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.noftz.f16 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
@@ -1500,6 +1712,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.shared::cluster.add.noftz.f16, atom.cta.shared::cluster.add.noftz.f16,
+    // atom.cluster.shared::cluster.add.noftz.f16, atom.gpu.shared::cluster.add.noftz.f16,
+    // atom.sys.shared::cluster.add.noftz.f16, atom.acq_rel.shared::cluster.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
@@ -1560,6 +1775,9 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v2.f16, atom.max.noftz.v2.f16, atom.min.noftz.v2.f16, atom.global.add.noftz.v2.f16,
+    // atom.global.max.noftz.v2.f16, atom.global.min.noftz.v2.f16, atom.cta.add.noftz.v2.f16, atom.cta.max.noftz.v2.f16,
+    // atom.cta.min.noftz.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16 {%0, "
         "%1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1570,6 +1788,9 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v4.f16, atom.max.noftz.v4.f16, atom.min.noftz.v4.f16, atom.global.add.noftz.v4.f16,
+    // atom.global.max.noftz.v4.f16, atom.global.min.noftz.v4.f16, atom.cta.add.noftz.v4.f16, atom.cta.max.noftz.v4.f16,
+    // atom.cta.min.noftz.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12%13.noftz.v4.f16 "
         "{%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1580,6 +1801,9 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v8.f16, atom.max.noftz.v8.f16, atom.min.noftz.v8.f16, atom.global.add.noftz.v8.f16,
+    // atom.global.max.noftz.v8.f16, atom.global.min.noftz.v8.f16, atom.cta.add.noftz.v8.f16, atom.cta.max.noftz.v8.f16,
+    // atom.cta.min.noftz.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom%18%19%20%21.noftz.v8.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -1669,6 +1893,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint32_t, Returned>(guard);
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1695,6 +1921,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
     }
 #endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.add.noftz.f16x2, atom.global.add.noftz.f16x2, atom.cta.add.noftz.f16x2,
+    // atom.cluster.add.noftz.f16x2, atom.gpu.add.noftz.f16x2, atom.sys.add.noftz.f16x2, atom.acq_rel.add.noftz.f16x2,
+    // atom.acquire.add.noftz.f16x2, atom.relaxed.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16x2 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
@@ -1704,6 +1933,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared.add.noftz.f16x2, atom.cta.shared.add.noftz.f16x2, atom.cluster.shared.add.noftz.f16x2,
+    // atom.gpu.shared.add.noftz.f16x2, atom.sys.shared.add.noftz.f16x2, atom.acq_rel.shared.add.noftz.f16x2,
+    // atom.acquire.shared.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
@@ -1714,6 +1946,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1739,6 +1974,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
     return detail::to<Returned>(d);
 #else
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared::cluster.add.noftz.f16x2, atom.cta.shared::cluster.add.noftz.f16x2,
+    // atom.cluster.shared::cluster.add.noftz.f16x2, atom.gpu.shared::cluster.add.noftz.f16x2,
+    // atom.sys.shared::cluster.add.noftz.f16x2, atom.acq_rel.shared::cluster.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
@@ -1800,6 +2038,9 @@ PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v2.f16x2, atom.max.noftz.v2.f16x2, atom.min.noftz.v2.f16x2,
+    // atom.global.add.noftz.v2.f16x2, atom.global.max.noftz.v2.f16x2, atom.global.min.noftz.v2.f16x2,
+    // atom.cta.add.noftz.v2.f16x2, atom.cta.max.noftz.v2.f16x2, atom.cta.min.noftz.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1810,6 +2051,9 @@ PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v4.f16x2, atom.max.noftz.v4.f16x2, atom.min.noftz.v4.f16x2,
+    // atom.global.add.noftz.v4.f16x2, atom.global.max.noftz.v4.f16x2, atom.global.min.noftz.v4.f16x2,
+    // atom.cta.add.noftz.v4.f16x2, atom.cta.max.noftz.v4.f16x2, atom.cta.min.noftz.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "atom%10%11%12%13.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1892,6 +2136,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.add.noftz.bf16, atom.global.add.noftz.bf16, atom.cta.add.noftz.bf16, atom.cluster.add.noftz.bf16,
+    // atom.gpu.add.noftz.bf16, atom.sys.add.noftz.bf16, atom.acq_rel.add.noftz.bf16, atom.acquire.add.noftz.bf16,
+    // atom.relaxed.add.noftz.bf16, atom.release.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
@@ -1901,6 +2148,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.shared.add.noftz.bf16, atom.cta.shared.add.noftz.bf16, atom.cluster.shared.add.noftz.bf16,
+    // atom.gpu.shared.add.noftz.bf16, atom.sys.shared.add.noftz.bf16, atom.acq_rel.shared.add.noftz.bf16,
+    // atom.acquire.shared.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.noftz.bf16 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
@@ -1910,6 +2160,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
+    // Such as atom.shared::cluster.add.noftz.bf16, atom.cta.shared::cluster.add.noftz.bf16,
+    // atom.cluster.shared::cluster.add.noftz.bf16, atom.gpu.shared::cluster.add.noftz.bf16,
+    // atom.sys.shared::cluster.add.noftz.bf16, atom.acq_rel.shared::cluster.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
@@ -1970,6 +2223,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v2.bf16, atom.max.noftz.v2.bf16, atom.min.noftz.v2.bf16, atom.global.add.noftz.v2.bf16,
+    // atom.global.max.noftz.v2.bf16, atom.global.min.noftz.v2.bf16, atom.cta.add.noftz.v2.bf16,
+    // atom.cta.max.noftz.v2.bf16, atom.cta.min.noftz.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1980,6 +2236,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v4.bf16, atom.max.noftz.v4.bf16, atom.min.noftz.v4.bf16, atom.global.add.noftz.v4.bf16,
+    // atom.global.max.noftz.v4.bf16, atom.global.min.noftz.v4.bf16, atom.cta.add.noftz.v4.bf16,
+    // atom.cta.max.noftz.v4.bf16, atom.cta.min.noftz.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12%13.noftz.v4.bf16 "
         "{%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1990,6 +2249,9 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.v8.bf16, atom.max.noftz.v8.bf16, atom.min.noftz.v8.bf16, atom.global.add.noftz.v8.bf16,
+    // atom.global.max.noftz.v8.bf16, atom.global.min.noftz.v8.bf16, atom.cta.add.noftz.v8.bf16,
+    // atom.cta.max.noftz.v8.bf16, atom.cta.min.noftz.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "atom%18%19%20%21.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
@@ -2075,6 +2337,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint32_t, Returned>(guard);
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -2101,6 +2365,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
     }
 #endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.add.noftz.bf16x2, atom.global.add.noftz.bf16x2, atom.cta.add.noftz.bf16x2,
+    // atom.cluster.add.noftz.bf16x2, atom.gpu.add.noftz.bf16x2, atom.sys.add.noftz.bf16x2,
+    // atom.acq_rel.add.noftz.bf16x2, atom.acquire.add.noftz.bf16x2, atom.relaxed.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16x2 "
         "%0, [%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
@@ -2110,6 +2377,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared.add.noftz.bf16x2, atom.cta.shared.add.noftz.bf16x2, atom.cluster.shared.add.noftz.bf16x2,
+    // atom.gpu.shared.add.noftz.bf16x2, atom.sys.shared.add.noftz.bf16x2, atom.acq_rel.shared.add.noftz.bf16x2,
+    // atom.acquire.shared.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
@@ -2120,6 +2390,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
+    // atom.acquire.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -2145,6 +2418,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
     return detail::to<Returned>(d);
 #else
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as atom.shared::cluster.add.noftz.bf16x2, atom.cta.shared::cluster.add.noftz.bf16x2,
+    // atom.cluster.shared::cluster.add.noftz.bf16x2, atom.gpu.shared::cluster.add.noftz.bf16x2,
+    // atom.sys.shared::cluster.add.noftz.bf16x2, atom.acq_rel.shared::cluster.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
@@ -2206,6 +2482,9 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v2.bf16x2, atom.max.noftz.v2.bf16x2, atom.min.noftz.v2.bf16x2,
+    // atom.global.add.noftz.v2.bf16x2, atom.global.max.noftz.v2.bf16x2, atom.global.min.noftz.v2.bf16x2,
+    // atom.cta.add.noftz.v2.bf16x2, atom.cta.max.noftz.v2.bf16x2, atom.cta.min.noftz.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -2216,6 +2495,9 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.v4.bf16x2, atom.max.noftz.v4.bf16x2, atom.min.noftz.v4.bf16x2,
+    // atom.global.add.noftz.v4.bf16x2, atom.global.max.noftz.v4.bf16x2, atom.global.min.noftz.v4.bf16x2,
+    // atom.cta.add.noftz.v4.bf16x2, atom.cta.max.noftz.v4.bf16x2, atom.cta.min.noftz.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "atom%10%11%12%13.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -2296,6 +2578,9 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as atom.add.noftz.f32, atom.global.add.noftz.f32, atom.cta.add.noftz.f32, atom.cluster.add.noftz.f32,
+    // atom.gpu.add.noftz.f32, atom.sys.add.noftz.f32, atom.acq_rel.add.noftz.f32, atom.acquire.add.noftz.f32,
+    // atom.relaxed.add.noftz.f32, atom.release.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f32 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+f"(d)
@@ -2305,6 +2590,9 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
     return d;
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as atom.shared.add.noftz.f32, atom.cta.shared.add.noftz.f32, atom.cluster.shared.add.noftz.f32,
+    // atom.gpu.shared.add.noftz.f32, atom.sys.shared.add.noftz.f32, atom.acq_rel.shared.add.noftz.f32,
+    // atom.acquire.shared.add.noftz.f32, atom.relaxed.shared.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.noftz.f32 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+f"(d)
@@ -2313,6 +2601,9 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
     return d;
   } else if constexpr (Space == dot_space::cluster) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as atom.shared::cluster.add.noftz.f32, atom.cta.shared::cluster.add.noftz.f32,
+    // atom.cluster.shared::cluster.add.noftz.f32, atom.gpu.shared::cluster.add.noftz.f32,
+    // atom.sys.shared::cluster.add.noftz.f32, atom.acq_rel.shared::cluster.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f32 %0, [%1], %2; }", 4, Sem, Scope)
       : "+f"(d)
@@ -2363,6 +2654,9 @@ PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.noftz.v2.f32, atom.global.add.noftz.v2.f32, atom.cta.add.noftz.v2.f32,
+    // atom.cluster.add.noftz.v2.f32, atom.gpu.add.noftz.v2.f32, atom.sys.add.noftz.v2.f32,
+    // atom.acq_rel.add.noftz.v2.f32, atom.acquire.add.noftz.v2.f32, atom.relaxed.add.noftz.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8.add.noftz.v2.f32 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1])
@@ -2370,6 +2664,9 @@ PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.noftz.v4.f32, atom.global.add.noftz.v4.f32, atom.cta.add.noftz.v4.f32,
+    // atom.cluster.add.noftz.v4.f32, atom.gpu.add.noftz.v4.f32, atom.sys.add.noftz.v4.f32,
+    // atom.acq_rel.add.noftz.v4.f32, atom.acquire.add.noftz.v4.f32, atom.relaxed.add.noftz.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12.add.noftz.v4.f32 "
         "{%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
@@ -2448,6 +2745,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as atom.add.noftz.L2::cache_hint.f16, atom.global.add.noftz.L2::cache_hint.f16,
+  // atom.cta.add.noftz.L2::cache_hint.f16, atom.cluster.add.noftz.L2::cache_hint.f16,
+  // atom.gpu.add.noftz.L2::cache_hint.f16, atom.sys.add.noftz.L2::cache_hint.f16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+h"(d)
@@ -2505,6 +2805,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.f16, atom.max.noftz.L2::cache_hint.v2.f16,
+    // atom.min.noftz.L2::cache_hint.v2.f16, atom.global.add.noftz.L2::cache_hint.v2.f16,
+    // atom.global.max.noftz.L2::cache_hint.v2.f16, atom.global.min.noftz.L2::cache_hint.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -2515,6 +2818,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.f16, atom.max.noftz.L2::cache_hint.v4.f16,
+    // atom.min.noftz.L2::cache_hint.v4.f16, atom.global.add.noftz.L2::cache_hint.v4.f16,
+    // atom.global.max.noftz.L2::cache_hint.v4.f16, atom.global.min.noftz.L2::cache_hint.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
@@ -2526,6 +2832,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v8.f16, atom.max.noftz.L2::cache_hint.v8.f16,
+    // atom.min.noftz.L2::cache_hint.v8.f16, atom.global.add.noftz.L2::cache_hint.v8.f16,
+    // atom.global.max.noftz.L2::cache_hint.v8.f16, atom.global.min.noftz.L2::cache_hint.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "atom%19%20%21%22.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
@@ -2613,6 +2922,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, sem_t<Sem>, s
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as atom.add.noftz.L2::cache_hint.f16x2, atom.global.add.noftz.L2::cache_hint.f16x2,
+  // atom.cta.add.noftz.L2::cache_hint.f16x2, atom.cluster.add.noftz.L2::cache_hint.f16x2,
+  // atom.gpu.add.noftz.L2::cache_hint.f16x2, atom.sys.add.noftz.L2::cache_hint.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+r"(d)
@@ -2670,6 +2982,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.f16x2, atom.max.noftz.L2::cache_hint.v2.f16x2,
+    // atom.min.noftz.L2::cache_hint.v2.f16x2, atom.global.add.noftz.L2::cache_hint.v2.f16x2,
+    // atom.global.max.noftz.L2::cache_hint.v2.f16x2, atom.global.min.noftz.L2::cache_hint.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -2680,6 +2995,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.f16x2, atom.max.noftz.L2::cache_hint.v4.f16x2,
+    // atom.min.noftz.L2::cache_hint.v4.f16x2, atom.global.add.noftz.L2::cache_hint.v4.f16x2,
+    // atom.global.max.noftz.L2::cache_hint.v4.f16x2, atom.global.min.noftz.L2::cache_hint.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem,
         Scope, Space, Op)
@@ -2763,6 +3081,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, sem_t<Sem>, sc
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as atom.add.noftz.L2::cache_hint.bf16, atom.global.add.noftz.L2::cache_hint.bf16,
+  // atom.cta.add.noftz.L2::cache_hint.bf16, atom.cluster.add.noftz.L2::cache_hint.bf16,
+  // atom.gpu.add.noftz.L2::cache_hint.bf16, atom.sys.add.noftz.L2::cache_hint.bf16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+h"(d)
@@ -2820,6 +3141,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.bf16, atom.max.noftz.L2::cache_hint.v2.bf16,
+    // atom.min.noftz.L2::cache_hint.v2.bf16, atom.global.add.noftz.L2::cache_hint.v2.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v2.bf16, atom.global.min.noftz.L2::cache_hint.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -2830,6 +3154,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.bf16, atom.max.noftz.L2::cache_hint.v4.bf16,
+    // atom.min.noftz.L2::cache_hint.v4.bf16, atom.global.add.noftz.L2::cache_hint.v4.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v4.bf16, atom.global.min.noftz.L2::cache_hint.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
@@ -2841,6 +3168,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v8.bf16, atom.max.noftz.L2::cache_hint.v8.bf16,
+    // atom.min.noftz.L2::cache_hint.v8.bf16, atom.global.add.noftz.L2::cache_hint.v8.bf16,
+    // atom.global.max.noftz.L2::cache_hint.v8.bf16, atom.global.min.noftz.L2::cache_hint.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "atom%19%20%21%22.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
@@ -2926,6 +3256,9 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, sem_t<Sem>, 
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as atom.add.noftz.L2::cache_hint.bf16x2, atom.global.add.noftz.L2::cache_hint.bf16x2,
+  // atom.cta.add.noftz.L2::cache_hint.bf16x2, atom.cluster.add.noftz.L2::cache_hint.bf16x2,
+  // atom.gpu.add.noftz.L2::cache_hint.bf16x2, atom.sys.add.noftz.L2::cache_hint.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+r"(d)
@@ -2983,6 +3316,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v2.bf16x2, atom.max.noftz.L2::cache_hint.v2.bf16x2,
+    // atom.min.noftz.L2::cache_hint.v2.bf16x2, atom.global.add.noftz.L2::cache_hint.v2.bf16x2,
+    // atom.global.max.noftz.L2::cache_hint.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -2993,6 +3329,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as atom.add.noftz.L2::cache_hint.v4.bf16x2, atom.max.noftz.L2::cache_hint.v4.bf16x2,
+    // atom.min.noftz.L2::cache_hint.v4.bf16x2, atom.global.add.noftz.L2::cache_hint.v4.bf16x2,
+    // atom.global.max.noftz.L2::cache_hint.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem,
         Scope, Space, Op)
@@ -3073,6 +3412,9 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Sc
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("atom");
   auto d = detail::fallback<float, float>(guard);
+  // Such as atom.add.noftz.L2::cache_hint.f32, atom.global.add.noftz.L2::cache_hint.f32,
+  // atom.cta.add.noftz.L2::cache_hint.f32, atom.cluster.add.noftz.L2::cache_hint.f32,
+  // atom.gpu.add.noftz.L2::cache_hint.f32, atom.sys.add.noftz.L2::cache_hint.f32
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+f"(d)
@@ -3118,6 +3460,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scop
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
+    // Such as atom.add.noftz.L2::cache_hint.v2.f32, atom.global.add.noftz.L2::cache_hint.v2.f32,
+    // atom.cta.add.noftz.L2::cache_hint.v2.f32, atom.cluster.add.noftz.L2::cache_hint.v2.f32,
+    // atom.gpu.add.noftz.L2::cache_hint.v2.f32, atom.sys.add.noftz.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space)
       : "+f"(d[0]), "+f"(d[1])
@@ -3125,6 +3470,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scop
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
+    // Such as atom.add.noftz.L2::cache_hint.v4.f32, atom.global.add.noftz.L2::cache_hint.v4.f32,
+    // atom.cta.add.noftz.L2::cache_hint.v4.f32, atom.cluster.add.noftz.L2::cache_hint.v4.f32,
+    // atom.gpu.add.noftz.L2::cache_hint.v4.f32, atom.sys.add.noftz.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space)

@@ -36,6 +36,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
@@ -58,6 +59,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
       "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -79,6 +81,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -110,12 +113,14 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -139,6 +144,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
       "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -146,6 +152,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
@@ -170,6 +177,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.ca.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -182,6 +190,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.ca.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -221,6 +230,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
@@ -228,6 +238,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
@@ -256,6 +267,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
         "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -264,6 +276,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
         "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -291,6 +304,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -304,6 +318,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -340,12 +355,14 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -356,12 +373,14 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -391,6 +410,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
         "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -398,6 +418,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
@@ -408,6 +429,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
         "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
@@ -415,6 +437,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
@@ -444,6 +467,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.ca.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -456,6 +480,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.ca.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -471,6 +496,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    // Such as cp.async.cg.shared.global
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -483,6 +509,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
+    // Such as cp.async.cg.shared.global.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -515,6 +542,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
@@ -537,6 +565,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
       "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -558,6 +587,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -589,12 +619,14 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -618,6 +650,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
       "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
@@ -625,6 +658,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
@@ -649,6 +683,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  // Such as cp.async.cg.shared.global
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -661,6 +696,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
+  // Such as cp.async.cg.shared.global.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"

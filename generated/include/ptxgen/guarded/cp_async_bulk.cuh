@@ -39,6 +39,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
+    // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
+    // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5 [%0], [%1], %2, [%3]; }", 5, ReportMechanism)
       :
@@ -47,6 +49,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
+    // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5 [%0], [%1], %2, [%3]; }", 5,
         ReportMechanism)
@@ -102,6 +106,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled,
+  // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::validity::per_16bytes::80000000
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6 [%0], [%1], %2, [%3], "
       "%4; }", 6, ReportMechanism)
@@ -134,6 +140,9 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.gpu.shared::cta.global.mbarrier::complete_tx::bytes.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope)
@@ -145,6 +154,9 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
+    // cp.async.bulk.relaxed.gpu.shared::cluster.global.mbarrier::complete_tx::bytes.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope)
@@ -225,6 +237,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
+    // cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope, ReportMechanism)
@@ -234,6 +248,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
+    // cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope, ReportMechanism)
@@ -268,6 +284,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], "
       "%2, [%3], %4; }", 6, Scope)
@@ -293,6 +311,7 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.b128 [%0], "
       "[%1], %2, [%3], %4; }", 6, Scope, ReportMechanism)
@@ -323,6 +342,10 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.b128,
+  // cp.async.bulk.relaxed.sys.global.shared::cta.bulk_group.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.b128 [%0], [%1], %2; }", 4, Scope)
     :
@@ -367,6 +390,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], "
       "[%1], %2, [%3], %4, %5; }", 7, ReportMechanism)
@@ -402,6 +426,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], %2, "
         "[%3], %4; }", 6, Scope, ReportMechanism)
@@ -411,6 +437,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], "
         "%2, [%3], %4; }", 6, Scope, ReportMechanism)
@@ -419,6 +447,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
+    // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
+    // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; }", 6,
         ReportMechanism)
@@ -428,6 +458,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint,
+    // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; "
         "}", 6, ReportMechanism)
@@ -485,6 +517,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
@@ -510,6 +544,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
@@ -542,6 +577,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :
@@ -587,6 +625,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, space_t<To>, space_t<
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6 [%0], [%1], %2, "
       "[%3], %4; }", 6, ReportMechanism)
@@ -611,6 +650,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 [%0], "
       "[%1], %2, [%3], %4; }", 6, Scope)
@@ -636,6 +677,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.b128 "
       "[%0], [%1], %2, [%3], %4; }", 6, Scope, ReportMechanism)
@@ -681,6 +723,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, space_t
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5; }", 7, ReportMechanism)
@@ -706,6 +749,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
@@ -731,6 +776,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<S
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%8.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
@@ -780,6 +826,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(bool guard, sem_t<Sem>, scope_t<Scop
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 [%0], [%1], %2, %3, %4, "
       "[%5]; }", 7, Scope)
@@ -823,6 +871,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, sem_t<Sem>
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "cp.async.bulk.relaxed%8.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], "
       "[%1], %2, %3, %4, [%5], %6; }", 8, Scope)
@@ -864,6 +914,9 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.cp_mask.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.cp_mask.b128,
+  // cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :
@@ -894,6 +947,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, sem_t<Sem>, s
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128,
+  // cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.relaxed%6.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4; }", 6,
       Scope)

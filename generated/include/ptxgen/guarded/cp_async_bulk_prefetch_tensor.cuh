@@ -1125,7 +1125,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_e
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any,
     detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
@@ -1142,7 +1143,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2c
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {

@@ -43,6 +43,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.dec.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.inc.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -51,6 +55,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -59,6 +67,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -67,6 +79,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2; }", 4, Sem, Scope)
       :
@@ -75,6 +90,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2; }", 4, Sem, Scope)
       :
@@ -82,6 +100,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f32,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2; }", 4, Sem, Scope)
       :
@@ -89,6 +110,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.f64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2; }", 4, Sem, Scope)
       :
@@ -97,6 +121,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -105,6 +132,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.f16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -113,6 +143,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.max.bf16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.min.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.max.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.bf16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -120,6 +153,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.u64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2; }", 4, Sem, Scope)
       :
@@ -128,6 +164,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.and.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -136,6 +176,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.and.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
@@ -190,6 +234,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.dec.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.u32 [%0], [%1], %2, [%3]; "
         "}", 5, Sem, Scope, Op)
@@ -199,6 +245,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.s32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.max.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.s32 [%0], [%1], %2, [%3]; "
         "}", 5, Sem, Scope, Op)
@@ -207,6 +255,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, "
         "[%3]; }", 5, Sem, Scope)
@@ -215,6 +265,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, "
         "[%3]; }", 5, Sem, Scope)
@@ -224,6 +276,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.and.b32,
+    // cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.or.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.b32 [%0], [%1], %2, [%3]; "
         "}", 5, Sem, Scope, Op)
@@ -273,6 +327,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.dec.u32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.inc.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.u32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -282,6 +339,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.s32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -291,6 +351,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.u64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.u64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -300,6 +363,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3; }", 5,
         Sem, Scope)
@@ -309,6 +374,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3; }", 5,
         Sem, Scope)
@@ -317,6 +384,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f32,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.f32,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
@@ -325,6 +395,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.f64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
@@ -334,6 +407,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.s64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -343,6 +419,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.f16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.f16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.f16 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -352,6 +431,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.bf16,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.bf16,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.max.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.bf16 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -360,6 +442,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.u64,
+    // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
@@ -369,6 +454,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b32,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.b32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -378,6 +466,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, sc
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b64,
+    // cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.b64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
@@ -438,6 +529,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(bool guard, sem_t<Sem>, scope_t<Sc
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  // Such as cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.add.noftz.f32
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2; }", 4, Scope)
     :
@@ -476,6 +570,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(bool guard, sem_t<Se
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  // Such as cp.reduce.async.bulk.relaxed.cta.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32,
+  // cp.reduce.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.reduce.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3; }",
       5, Scope)

@@ -33,18 +33,27 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group [%0, {%1}], [%2]; }", 4, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2}], [%3]; }", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3}], [%4]; }", 6, Op)
       :
@@ -52,6 +61,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5]; }", 7, Op)
       :
@@ -59,6 +71,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6]; }", 8,
         Op)
@@ -96,6 +111,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3; }", 5,
         Op)
@@ -104,6 +121,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4; "
         "}", 6, Op)
@@ -112,6 +131,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], "
         "%5; }", 7, Op)
@@ -120,6 +141,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], "
         "[%5], %6; }", 8, Op)
@@ -128,6 +151,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
         "%5}], [%6], %7; }", 9, Op)
@@ -166,6 +191,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4]; }", 6,
         Op)
@@ -174,6 +202,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5]; }",
         7, Op)
@@ -182,6 +213,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
         "[%6]; }", 8, Op)
@@ -220,6 +254,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3}], [%4], %5; }", 7, Op)
@@ -228,6 +264,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3, %4}], [%5], %6; }", 8, Op)
@@ -236,6 +274,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3, %4, %5}], [%6], %7; }", 9, Op)
@@ -276,6 +316,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group [%0, %1, {%2}], "
         "[%3]; }", 5, Op)
@@ -283,6 +325,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group [%0, %1, {%2, "
         "%3}], [%4]; }", 6, Op)
@@ -291,6 +335,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group [%0, %1, {%2, "
         "%3, %4}], [%5]; }", 7, Op)
@@ -299,6 +345,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group [%0, %1, {%2, "
         "%3, %4, %5}], [%6]; }", 8, Op)
@@ -307,6 +355,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group [%0, %1, {%2, "
         "%3, %4, %5, %6}], [%7]; }", 9, Op)
@@ -333,6 +383,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.override::global_dim.bulk_group,
+  // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.override::global_dim.bulk_group
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group "
       "[%0, %1, {%2}, {%3}], [%4]; }", 6, Op)
@@ -360,6 +412,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8]; }", 10, Op)
@@ -371,6 +425,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }", 13, Op)
@@ -382,6 +438,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14]; }", 16, Op)
@@ -394,6 +452,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17]; }", 19, Op)
@@ -444,6 +504,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2}], [%3], %4; }", 6, Op)
@@ -452,6 +514,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3}], [%4], %5; }", 7, Op)
@@ -460,6 +524,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
@@ -468,6 +534,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
@@ -476,6 +544,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
@@ -503,6 +573,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.reduce.async.bulk.tensor.1d.global.shared::cta%7.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint "
       "[%0, %1, {%2}, {%3}], [%4], %5; }", 7, Op)
@@ -531,6 +602,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%11.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9; }", 11, Op)
@@ -542,6 +614,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%14.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }", 14, Op)
@@ -553,6 +626,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%17.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15; }", 17, Op)
@@ -565,6 +639,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%20.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18; }", 20, Op)
@@ -614,6 +689,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group [%0, "
         "%1, {%2, %3, %4}], [%5]; }", 7, Op)
@@ -622,6 +699,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group [%0, "
         "%1, {%2, %3, %4, %5}], [%6]; }", 8, Op)
@@ -630,6 +709,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group [%0, "
         "%1, {%2, %3, %4, %5, %6}], [%7]; }", 9, Op)
@@ -664,6 +745,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
@@ -672,6 +755,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
@@ -680,6 +765,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
@@ -714,6 +801,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4]; }",
         6, Op)
@@ -722,6 +812,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4}], "
         "[%5]; }", 7, Op)
@@ -730,6 +823,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], "
         "[%6]; }", 8, Op)
@@ -763,6 +859,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3}], [%4], %5; }", 7, Op)
@@ -771,6 +869,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3, %4}], [%5], %6; }", 8, Op)
@@ -779,6 +879,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
         "%3, %4, %5}], [%6], %7; }", 9, Op)
@@ -812,6 +914,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4}], [%5]; }", 7, Op)
@@ -820,6 +924,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}], [%6]; }", 8, Op)
@@ -828,6 +934,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7]; }", 9, Op)
@@ -862,6 +970,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
@@ -870,6 +980,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
@@ -878,6 +990,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
@@ -912,7 +1026,8 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_overri
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
     detail::any, detail::any, detail::any, detail::any, Others...) {
@@ -924,7 +1039,8 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col
 template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(0, 0, 0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 #endif
 

@@ -46,6 +46,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.u32 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -73,6 +75,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.u64 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -100,6 +104,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.f16 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -110,6 +116,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.bf16 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -136,6 +144,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.b32 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -146,6 +156,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
+    // fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.b64 [%0, "
         "%1], [%2], %3, [%4]; }", 6, Op)
@@ -173,7 +185,8 @@ PTXGEN_DEVICE void fabric_try_red_counted(bool guard, op_t<Op>, space_t<Space>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_counted>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
+  return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_counted>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
 #else
   return detail::guarded_fabric_try_red_counted_written_out_1(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
@@ -194,6 +207,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.u32 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -221,6 +236,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.u64 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -248,6 +265,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.f16 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -258,6 +277,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.bf16 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -284,6 +305,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.b32 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -294,6 +317,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    // Such as fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%6.b64 "
         "[%0, %1], [%2], %3, [%4]; }", 6, Op)
@@ -321,7 +346,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(bool guard, op_t<Op>, space_t
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
+  return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
 #else
   return detail::guarded_fabric_try_red_multimem_counted_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
       sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
@@ -354,7 +380,8 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(bool guard, op_t<Op>, space_t<Sp
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+  return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
 #else
   return detail::guarded_fabric_try_red_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
@@ -375,7 +402,8 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(bool guard, op_t<Op>, sp
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::guarded_fabric_try_red_counted_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
       sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
@@ -396,7 +424,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(bool guard, op_t<Op>, s
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+  return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
 #else
   return detail::guarded_fabric_try_red_multimem_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
       sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
@@ -417,7 +446,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(bool guard, op_
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(guard,
+      op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::guarded_fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(guard, op_t<Op>{},
       space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);

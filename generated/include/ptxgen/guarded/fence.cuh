@@ -27,6 +27,7 @@ PTXGEN_DEVICE void fence(bool guard, scope_t<Scope>) {
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.cta, fence.cluster, fence.gpu, fence.sys
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence%1; }", 1, Scope)
     :
     : "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
@@ -46,6 +47,9 @@ PTXGEN_DEVICE void fence(bool guard, sem_t<Sem>, scope_t<Scope>) {
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.acq_rel.cta, fence.acq_rel.cluster, fence.acq_rel.gpu, fence.acq_rel.sys, fence.acquire.cta,
+  // fence.acquire.cluster, fence.acquire.gpu, fence.acquire.sys, fence.release.cta, fence.release.cluster,
+  // fence.release.gpu, fence.release.sys, fence.sc.cta, fence.sc.cluster
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence%1%2; }", 1, Sem, Scope)
     :
     : "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -123,6 +127,7 @@ PTXGEN_DEVICE void fence_proxy_async(bool guard, space_t<Space>) {
       "fence takes space_global, space_cluster or space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.async.global, fence.proxy.async.shared::cluster, fence.proxy.async.shared::cta
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence.proxy.async%1; }", 1, Space)
     :
     : "r"(detail::bit(guard)), PTXGEN_TEXT(Space)
@@ -137,6 +142,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.tensormap::generic.release.cta, fence.proxy.tensormap::generic.release.cluster,
+  // fence.proxy.tensormap::generic.release.gpu, fence.proxy.tensormap::generic.release.sys
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ "
       "fence.proxy.tensormap::generic.release%1; }", 1, Scope)
     :
@@ -154,6 +161,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t
   static_assert(SizeImm == 128, "fence: size must be 128");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as fence.proxy.tensormap::generic.acquire.cta, fence.proxy.tensormap::generic.acquire.cluster,
+  // fence.proxy.tensormap::generic.acquire.gpu, fence.proxy.tensormap::generic.acquire.sys
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "fence.proxy.tensormap::generic.acquire%3 [%0], %1; }", 3, Scope)
     :

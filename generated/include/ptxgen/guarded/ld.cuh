@@ -98,6 +98,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
+    // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -114,6 +116,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
+    // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.b16 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
@@ -124,6 +128,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
+    // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.b32 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -134,6 +140,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
+    // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.b64 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d)
@@ -144,6 +152,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
+    // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
+    // ld.relaxed.sys.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -159,6 +170,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared.b8, ld.volatile.shared.b8, ld.acquire.cta.shared.b8, ld.acquire.cluster.shared.b8,
+    // ld.acquire.gpu.shared.b8, ld.acquire.sys.shared.b8, ld.relaxed.cta.shared.b8, ld.relaxed.cluster.shared.b8,
+    // ld.relaxed.gpu.shared.b8, ld.relaxed.sys.shared.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -174,6 +188,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared.b16, ld.volatile.shared.b16, ld.acquire.cta.shared.b16, ld.acquire.cluster.shared.b16,
+    // ld.acquire.gpu.shared.b16, ld.acquire.sys.shared.b16, ld.relaxed.cta.shared.b16, ld.relaxed.cluster.shared.b16,
+    // ld.relaxed.gpu.shared.b16, ld.relaxed.sys.shared.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b16 %0, [%1]; "
         "}", 3, Sem, Scope, CopHint)
       : "+h"(d)
@@ -183,6 +200,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared.b32, ld.volatile.shared.b32, ld.acquire.cta.shared.b32, ld.acquire.cluster.shared.b32,
+    // ld.acquire.gpu.shared.b32, ld.acquire.sys.shared.b32, ld.relaxed.cta.shared.b32, ld.relaxed.cluster.shared.b32,
+    // ld.relaxed.gpu.shared.b32, ld.relaxed.sys.shared.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b32 %0, [%1]; "
         "}", 3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -192,6 +212,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared.b64, ld.volatile.shared.b64, ld.acquire.cta.shared.b64, ld.acquire.cluster.shared.b64,
+    // ld.acquire.gpu.shared.b64, ld.acquire.sys.shared.b64, ld.relaxed.cta.shared.b64, ld.relaxed.cluster.shared.b64,
+    // ld.relaxed.gpu.shared.b64, ld.relaxed.sys.shared.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b64 %0, [%1]; "
         "}", 3, Sem, Scope, CopHint)
       : "+l"(d)
@@ -201,6 +224,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared.b128, ld.volatile.shared.b128, ld.acquire.cta.shared.b128, ld.acquire.cluster.shared.b128,
+    // ld.acquire.gpu.shared.b128, ld.acquire.sys.shared.b128, ld.relaxed.cta.shared.b128,
+    // ld.relaxed.cluster.shared.b128, ld.relaxed.gpu.shared.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -216,6 +242,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared::cluster.b8, ld.volatile.shared::cluster.b8, ld.acquire.cta.shared::cluster.b8,
+    // ld.acquire.cluster.shared::cluster.b8, ld.acquire.gpu.shared::cluster.b8, ld.acquire.sys.shared::cluster.b8,
+    // ld.relaxed.cta.shared::cluster.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -231,6 +260,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared::cluster.b16, ld.volatile.shared::cluster.b16, ld.acquire.cta.shared::cluster.b16,
+    // ld.acquire.cluster.shared::cluster.b16, ld.acquire.gpu.shared::cluster.b16, ld.acquire.sys.shared::cluster.b16,
+    // ld.relaxed.cta.shared::cluster.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.b16 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
       : "+h"(d)
@@ -240,6 +272,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared::cluster.b32, ld.volatile.shared::cluster.b32, ld.acquire.cta.shared::cluster.b32,
+    // ld.acquire.cluster.shared::cluster.b32, ld.acquire.gpu.shared::cluster.b32, ld.acquire.sys.shared::cluster.b32,
+    // ld.relaxed.cta.shared::cluster.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.b32 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -249,6 +284,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared::cluster.b64, ld.volatile.shared::cluster.b64, ld.acquire.cta.shared::cluster.b64,
+    // ld.acquire.cluster.shared::cluster.b64, ld.acquire.gpu.shared::cluster.b64, ld.acquire.sys.shared::cluster.b64,
+    // ld.relaxed.cta.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.b64 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
       : "+l"(d)
@@ -258,6 +296,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.shared::cluster.b128, ld.volatile.shared::cluster.b128, ld.acquire.cta.shared::cluster.b128,
+    // ld.acquire.cluster.shared::cluster.b128, ld.acquire.gpu.shared::cluster.b128,
+    // ld.acquire.sys.shared::cluster.b128, ld.relaxed.cta.shared::cluster.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -274,6 +315,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
@@ -284,6 +328,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.local.b8, ld.volatile.local.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -298,6 +343,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.local.b16, ld.volatile.local.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b16 %0, [%1]; }",
         3, Sem, CopHint)
       : "+h"(d)
@@ -306,6 +352,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.local.b32, ld.volatile.local.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b32 %0, [%1]; }",
         3, Sem, CopHint)
       : "+r"(d)
@@ -314,6 +361,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.local.b64, ld.volatile.local.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b64 %0, [%1]; }",
         3, Sem, CopHint)
       : "+l"(d)
@@ -322,6 +370,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.local.b128, ld.volatile.local.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -336,6 +385,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.const.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -350,6 +400,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.const.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b16 %0, [%1]; }", 3,
         CopHint)
       : "+h"(d)
@@ -358,6 +409,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.const.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b32 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -366,6 +418,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.const.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b64 %0, [%1]; }", 3,
         CopHint)
       : "+l"(d)
@@ -374,6 +427,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.const.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -388,6 +442,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.param.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -402,6 +457,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.param.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b16 %0, [%1]; }", 3,
         CopHint)
       : "+h"(d)
@@ -410,6 +466,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.param.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b32 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -418,6 +475,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.param.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b64 %0, [%1]; }", 3,
         CopHint)
       : "+l"(d)
@@ -426,6 +484,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.param.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -546,6 +605,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
+    // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8, ld.relaxed.gpu.v2.b8,
+    // ld.relaxed.sys.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -564,6 +626,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
+    // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
+    // ld.relaxed.gpu.v2.b16, ld.relaxed.sys.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b16 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -574,6 +639,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
+    // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
+    // ld.relaxed.gpu.v2.b32, ld.relaxed.sys.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b32 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -584,6 +652,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
+    // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
+    // ld.relaxed.gpu.v2.b64, ld.relaxed.sys.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b64 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -594,6 +665,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
+    // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8, ld.relaxed.gpu.v4.b8,
+    // ld.relaxed.sys.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -616,6 +690,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
+    // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
+    // ld.relaxed.gpu.v4.b16, ld.relaxed.sys.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -626,6 +703,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
+    // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
+    // ld.relaxed.gpu.v4.b32, ld.relaxed.sys.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -636,6 +716,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared.v2.b8, ld.volatile.shared.v2.b8, ld.acquire.cta.shared.v2.b8, ld.acquire.cluster.shared.v2.b8,
+    // ld.acquire.gpu.shared.v2.b8, ld.acquire.sys.shared.v2.b8, ld.relaxed.cta.shared.v2.b8,
+    // ld.relaxed.cluster.shared.v2.b8, ld.relaxed.gpu.shared.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -654,6 +737,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared.v2.b16, ld.volatile.shared.v2.b16, ld.acquire.cta.shared.v2.b16,
+    // ld.acquire.cluster.shared.v2.b16, ld.acquire.gpu.shared.v2.b16, ld.acquire.sys.shared.v2.b16,
+    // ld.relaxed.cta.shared.v2.b16, ld.relaxed.cluster.shared.v2.b16, ld.relaxed.gpu.shared.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b16 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -664,6 +750,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.shared.v2.b32, ld.volatile.shared.v2.b32, ld.acquire.cta.shared.v2.b32,
+    // ld.acquire.cluster.shared.v2.b32, ld.acquire.gpu.shared.v2.b32, ld.acquire.sys.shared.v2.b32,
+    // ld.relaxed.cta.shared.v2.b32, ld.relaxed.cluster.shared.v2.b32, ld.relaxed.gpu.shared.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b32 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -674,6 +763,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.shared.v2.b64, ld.volatile.shared.v2.b64, ld.acquire.cta.shared.v2.b64,
+    // ld.acquire.cluster.shared.v2.b64, ld.acquire.gpu.shared.v2.b64, ld.acquire.sys.shared.v2.b64,
+    // ld.relaxed.cta.shared.v2.b64, ld.relaxed.cluster.shared.v2.b64, ld.relaxed.gpu.shared.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b64 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -684,6 +776,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared.v4.b8, ld.volatile.shared.v4.b8, ld.acquire.cta.shared.v4.b8, ld.acquire.cluster.shared.v4.b8,
+    // ld.acquire.gpu.shared.v4.b8, ld.acquire.sys.shared.v4.b8, ld.relaxed.cta.shared.v4.b8,
+    // ld.relaxed.cluster.shared.v4.b8, ld.relaxed.gpu.shared.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -706,6 +801,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared.v4.b16, ld.volatile.shared.v4.b16, ld.acquire.cta.shared.v4.b16,
+    // ld.acquire.cluster.shared.v4.b16, ld.acquire.gpu.shared.v4.b16, ld.acquire.sys.shared.v4.b16,
+    // ld.relaxed.cta.shared.v4.b16, ld.relaxed.cluster.shared.v4.b16, ld.relaxed.gpu.shared.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -716,6 +814,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.shared.v4.b32, ld.volatile.shared.v4.b32, ld.acquire.cta.shared.v4.b32,
+    // ld.acquire.cluster.shared.v4.b32, ld.acquire.gpu.shared.v4.b32, ld.acquire.sys.shared.v4.b32,
+    // ld.relaxed.cta.shared.v4.b32, ld.relaxed.cluster.shared.v4.b32, ld.relaxed.gpu.shared.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -726,6 +827,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared::cluster.v2.b8, ld.volatile.shared::cluster.v2.b8, ld.acquire.cta.shared::cluster.v2.b8,
+    // ld.acquire.cluster.shared::cluster.v2.b8, ld.acquire.gpu.shared::cluster.v2.b8,
+    // ld.acquire.sys.shared::cluster.v2.b8, ld.relaxed.cta.shared::cluster.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -744,6 +848,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared::cluster.v2.b16, ld.volatile.shared::cluster.v2.b16, ld.acquire.cta.shared::cluster.v2.b16,
+    // ld.acquire.cluster.shared::cluster.v2.b16, ld.acquire.gpu.shared::cluster.v2.b16,
+    // ld.acquire.sys.shared::cluster.v2.b16, ld.relaxed.cta.shared::cluster.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b16 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -754,6 +861,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.shared::cluster.v2.b32, ld.volatile.shared::cluster.v2.b32, ld.acquire.cta.shared::cluster.v2.b32,
+    // ld.acquire.cluster.shared::cluster.v2.b32, ld.acquire.gpu.shared::cluster.v2.b32,
+    // ld.acquire.sys.shared::cluster.v2.b32, ld.relaxed.cta.shared::cluster.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b32 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -764,6 +874,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.shared::cluster.v2.b64, ld.volatile.shared::cluster.v2.b64, ld.acquire.cta.shared::cluster.v2.b64,
+    // ld.acquire.cluster.shared::cluster.v2.b64, ld.acquire.gpu.shared::cluster.v2.b64,
+    // ld.acquire.sys.shared::cluster.v2.b64, ld.relaxed.cta.shared::cluster.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b64 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -774,6 +887,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared::cluster.v4.b8, ld.volatile.shared::cluster.v4.b8, ld.acquire.cta.shared::cluster.v4.b8,
+    // ld.acquire.cluster.shared::cluster.v4.b8, ld.acquire.gpu.shared::cluster.v4.b8,
+    // ld.acquire.sys.shared::cluster.v4.b8, ld.relaxed.cta.shared::cluster.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -796,6 +912,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.shared::cluster.v4.b16, ld.volatile.shared::cluster.v4.b16, ld.acquire.cta.shared::cluster.v4.b16,
+    // ld.acquire.cluster.shared::cluster.v4.b16, ld.acquire.gpu.shared::cluster.v4.b16,
+    // ld.acquire.sys.shared::cluster.v4.b16, ld.relaxed.cta.shared::cluster.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ld%6%7.shared::cluster%8.v4.b16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -806,6 +925,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.shared::cluster.v4.b32, ld.volatile.shared::cluster.v4.b32, ld.acquire.cta.shared::cluster.v4.b32,
+    // ld.acquire.cluster.shared::cluster.v4.b32, ld.acquire.gpu.shared::cluster.v4.b32,
+    // ld.acquire.sys.shared::cluster.v4.b32, ld.relaxed.cta.shared::cluster.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ld%6%7.shared::cluster%8.v4.b32 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -816,6 +938,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
@@ -827,6 +952,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
+    // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
+    // ld.relaxed.gpu.v8.b32, ld.relaxed.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -839,6 +967,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.local.v2.b8, ld.volatile.local.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -856,6 +985,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.local.v2.b16, ld.volatile.local.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b16 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -865,6 +995,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.local.v2.b32, ld.volatile.local.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b32 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -874,6 +1005,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.local.v2.b64, ld.volatile.local.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b64 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -883,6 +1015,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.local.v4.b8, ld.volatile.local.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -904,6 +1037,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.local.v4.b16, ld.volatile.local.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b16 {%0, %1, "
         "%2, %3}, [%4]; }", 6, Sem, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -913,6 +1047,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.local.v4.b32, ld.volatile.local.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b32 {%0, %1, "
         "%2, %3}, [%4]; }", 6, Sem, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -922,6 +1057,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.const.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -939,6 +1075,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.const.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b16 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -948,6 +1085,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.const.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b32 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -957,6 +1095,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.const.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b64 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -966,6 +1105,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.const.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -987,6 +1127,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.const.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b16 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -996,6 +1137,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.const.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b32 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1005,6 +1147,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.param.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1022,6 +1165,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.param.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b16 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1031,6 +1175,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.param.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b32 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1040,6 +1185,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.param.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b64 {%0, %1}, "
         "[%2]; }", 4, CopHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -1049,6 +1195,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.param.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1070,6 +1217,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.param.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b16 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1079,6 +1227,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.param.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b32 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1184,6 +1333,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
+    // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
+    // ld.relaxed.cta.L2::cache_hint.b8, ld.relaxed.cluster.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1199,6 +1351,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
+    // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
+    // ld.relaxed.cta.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5%6%7%8.L2::cache_hint%9.b16 %0, [%1], %2; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
@@ -1208,6 +1363,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
+    // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
+    // ld.relaxed.cta.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5%6%7%8.L2::cache_hint%9.b32 %0, [%1], %2; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -1217,6 +1375,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
+    // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
+    // ld.relaxed.cta.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5%6%7%8.L2::cache_hint%9.b64 %0, [%1], %2; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d)
@@ -1226,6 +1387,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
+    // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
+    // ld.relaxed.cta.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1241,6 +1405,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
@@ -1320,6 +1487,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
+    // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
+    // ld.acquire.sys.L2::cache_hint.v2.b8, ld.relaxed.cta.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1337,6 +1507,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
+    // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
+    // ld.acquire.sys.L2::cache_hint.v2.b16, ld.relaxed.cta.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b16 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
@@ -1347,6 +1520,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
+    // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
+    // ld.acquire.sys.L2::cache_hint.v2.b32, ld.relaxed.cta.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b32 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
@@ -1357,6 +1533,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
+    // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
+    // ld.acquire.sys.L2::cache_hint.v2.b64, ld.relaxed.cta.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b64 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
@@ -1367,6 +1546,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
+    // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
+    // ld.acquire.sys.L2::cache_hint.v4.b8, ld.relaxed.cta.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1388,6 +1570,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
+    // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
+    // ld.acquire.sys.L2::cache_hint.v4.b16, ld.relaxed.cta.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11.L2::cache_hint%12.v4.b16 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
@@ -1398,6 +1583,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
+    // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
+    // ld.acquire.sys.L2::cache_hint.v4.b32, ld.relaxed.cta.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11.L2::cache_hint%12.v4.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
@@ -1408,6 +1596,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
@@ -1419,6 +1610,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
+    // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
+    // ld.acquire.sys.L2::cache_hint.v8.b32, ld.relaxed.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -1771,6 +1965,8 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
+    // ld.acquire.sys.s8, ld.relaxed.cta.s8, ld.relaxed.cluster.s8, ld.relaxed.gpu.s8, ld.relaxed.sys.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1787,6 +1983,8 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
+    // ld.acquire.sys.s8, ld.relaxed.cta.s8, ld.relaxed.cluster.s8, ld.relaxed.gpu.s8, ld.relaxed.sys.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s8 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -1798,6 +1996,9 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
+    // ld.acquire.gpu.shared.s8, ld.acquire.sys.shared.s8, ld.relaxed.cta.shared.s8, ld.relaxed.cluster.shared.s8,
+    // ld.relaxed.gpu.shared.s8, ld.relaxed.sys.shared.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1814,6 +2015,9 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
+    // ld.acquire.gpu.shared.s8, ld.acquire.sys.shared.s8, ld.relaxed.cta.shared.s8, ld.relaxed.cluster.shared.s8,
+    // ld.relaxed.gpu.shared.s8, ld.relaxed.sys.shared.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s8 %0, [%1]; }",
         3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -1825,6 +2029,9 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
+    // ld.acquire.cluster.shared::cluster.s8, ld.acquire.gpu.shared::cluster.s8, ld.acquire.sys.shared::cluster.s8,
+    // ld.relaxed.cta.shared::cluster.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1841,6 +2048,9 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
+    // ld.acquire.cluster.shared::cluster.s8, ld.acquire.gpu.shared::cluster.s8, ld.acquire.sys.shared::cluster.s8,
+    // ld.relaxed.cta.shared::cluster.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s8 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -1852,6 +2062,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.local.s8, ld.volatile.local.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1867,6 +2078,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.local.s8, ld.volatile.local.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s8 %0, [%1]; }", 3,
         Sem, CopHint)
       : "+r"(d)
@@ -1877,6 +2089,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.const.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1892,6 +2105,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.const.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s8 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -1902,6 +2116,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.param.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1917,6 +2132,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.param.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s8 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -2019,6 +2235,8 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
+    // ld.acquire.sys.s16, ld.relaxed.cta.s16, ld.relaxed.cluster.s16, ld.relaxed.gpu.s16, ld.relaxed.sys.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2035,6 +2253,8 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
+    // ld.acquire.sys.s16, ld.relaxed.cta.s16, ld.relaxed.cluster.s16, ld.relaxed.gpu.s16, ld.relaxed.sys.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s16 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -2046,6 +2266,9 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
+    // ld.acquire.gpu.shared.s16, ld.acquire.sys.shared.s16, ld.relaxed.cta.shared.s16, ld.relaxed.cluster.shared.s16,
+    // ld.relaxed.gpu.shared.s16, ld.relaxed.sys.shared.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2062,6 +2285,9 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
+    // ld.acquire.gpu.shared.s16, ld.acquire.sys.shared.s16, ld.relaxed.cta.shared.s16, ld.relaxed.cluster.shared.s16,
+    // ld.relaxed.gpu.shared.s16, ld.relaxed.sys.shared.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s16 %0, [%1]; "
         "}", 3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -2073,6 +2299,9 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
+    // ld.acquire.cluster.shared::cluster.s16, ld.acquire.gpu.shared::cluster.s16, ld.acquire.sys.shared::cluster.s16,
+    // ld.relaxed.cta.shared::cluster.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2089,6 +2318,9 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
+    // ld.acquire.cluster.shared::cluster.s16, ld.acquire.gpu.shared::cluster.s16, ld.acquire.sys.shared::cluster.s16,
+    // ld.relaxed.cta.shared::cluster.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s16 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
       : "+r"(d)
@@ -2100,6 +2332,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.local.s16, ld.volatile.local.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2115,6 +2348,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.local.s16, ld.volatile.local.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s16 %0, [%1]; }",
         3, Sem, CopHint)
       : "+r"(d)
@@ -2125,6 +2359,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.const.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2140,6 +2375,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.const.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s16 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -2150,6 +2386,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.param.s16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2165,6 +2402,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as ld.param.s16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s16 %0, [%1]; }", 3,
         CopHint)
       : "+r"(d)
@@ -2227,6 +2465,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2243,6 +2482,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s8 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2273,6 +2513,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2289,6 +2530,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2320,6 +2562,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.L2::cache_hint.s8, ld.acquire.cluster.L2::cache_hint.s8, ld.acquire.gpu.L2::cache_hint.s8,
+  // ld.acquire.sys.L2::cache_hint.s8, ld.relaxed.cta.L2::cache_hint.s8, ld.relaxed.cluster.L2::cache_hint.s8,
+  // ld.relaxed.gpu.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2336,6 +2581,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.L2::cache_hint.s8, ld.acquire.cluster.L2::cache_hint.s8, ld.acquire.gpu.L2::cache_hint.s8,
+  // ld.acquire.sys.L2::cache_hint.s8, ld.relaxed.cta.L2::cache_hint.s8, ld.relaxed.cluster.L2::cache_hint.s8,
+  // ld.relaxed.gpu.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6.L2::cache_hint%7.s8 %0, "
       "[%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2369,6 +2617,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.global.L2::cache_hint.s8, ld.acquire.cluster.global.L2::cache_hint.s8,
+  // ld.acquire.gpu.global.L2::cache_hint.s8, ld.acquire.sys.global.L2::cache_hint.s8,
+  // ld.relaxed.cta.global.L2::cache_hint.s8, ld.relaxed.cluster.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2385,6 +2636,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.global.L2::cache_hint.s8, ld.acquire.cluster.global.L2::cache_hint.s8,
+  // ld.acquire.gpu.global.L2::cache_hint.s8, ld.acquire.sys.global.L2::cache_hint.s8,
+  // ld.relaxed.cta.global.L2::cache_hint.s8, ld.relaxed.cluster.global.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld%4%5.global%6.L2::cache_hint%7.s8 %0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2415,6 +2669,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2431,6 +2686,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s16 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2461,6 +2717,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2477,6 +2734,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2508,6 +2766,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.L2::cache_hint.s16, ld.acquire.cluster.L2::cache_hint.s16,
+  // ld.acquire.gpu.L2::cache_hint.s16, ld.acquire.sys.L2::cache_hint.s16, ld.relaxed.cta.L2::cache_hint.s16,
+  // ld.relaxed.cluster.L2::cache_hint.s16, ld.relaxed.gpu.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2524,6 +2785,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.L2::cache_hint.s16, ld.acquire.cluster.L2::cache_hint.s16,
+  // ld.acquire.gpu.L2::cache_hint.s16, ld.acquire.sys.L2::cache_hint.s16, ld.relaxed.cta.L2::cache_hint.s16,
+  // ld.relaxed.cluster.L2::cache_hint.s16, ld.relaxed.gpu.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6.L2::cache_hint%7.s16 "
       "%0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2557,6 +2821,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.global.L2::cache_hint.s16, ld.acquire.cluster.global.L2::cache_hint.s16,
+  // ld.acquire.gpu.global.L2::cache_hint.s16, ld.acquire.sys.global.L2::cache_hint.s16,
+  // ld.relaxed.cta.global.L2::cache_hint.s16, ld.relaxed.cluster.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2573,6 +2840,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.acquire.cta.global.L2::cache_hint.s16, ld.acquire.cluster.global.L2::cache_hint.s16,
+  // ld.acquire.gpu.global.L2::cache_hint.s16, ld.acquire.sys.global.L2::cache_hint.s16,
+  // ld.relaxed.cta.global.L2::cache_hint.s16, ld.relaxed.cluster.global.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld%4%5.global%6.L2::cache_hint%7.s16 %0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -2600,6 +2870,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
+    // ld.mmio.relaxed.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2614,6 +2886,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
+    // ld.mmio.relaxed.sys.global.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b16 %0, [%1]; "
         "}", 3, Sem, Space)
       : "+h"(d)
@@ -2622,6 +2896,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
+    // ld.mmio.relaxed.sys.global.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b32 %0, [%1]; "
         "}", 3, Sem, Space)
       : "+r"(d)
@@ -2630,6 +2906,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
+    // ld.mmio.relaxed.sys.global.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b64 %0, [%1]; "
         "}", 3, Sem, Space)
       : "+l"(d)
@@ -2638,6 +2916,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
+    // ld.mmio.relaxed.sys.global.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -58,6 +58,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -73,6 +74,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b16 %0, "
         "[%1]; }", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
@@ -82,6 +84,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b32 %0, "
         "[%1]; }", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -91,6 +94,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b64 %0, "
         "[%1]; }", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d)
@@ -100,6 +104,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -115,6 +120,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
@@ -162,6 +168,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -179,6 +186,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b16 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -188,6 +196,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b32 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -197,6 +206,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.global.nc.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b64 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -206,6 +216,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -227,6 +238,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -236,6 +248,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -245,6 +258,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
@@ -254,6 +268,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -305,6 +320,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -320,6 +336,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
@@ -329,6 +346,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b32 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
@@ -338,6 +356,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b64 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d)
@@ -347,6 +366,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -362,6 +382,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -406,6 +427,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -423,6 +445,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -432,6 +455,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -441,6 +465,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -450,6 +475,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -471,6 +497,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -480,6 +507,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -489,6 +517,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -499,6 +528,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as ld.global.nc.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
@@ -549,7 +579,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(Guard guard, 
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L2_cache_hint_L2_256B>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L2_cache_hint_L2_256B>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L2_cache_hint_L2_256B_written_out_1(guard, space_t<Space>{}, addr, policy);
 #endif
@@ -580,7 +611,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(Guard guard,
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_first_L2_256B>(guard, space_t<Space>{}, addr);
+  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_first_L2_256B>(guard,
+      space_t<Space>{}, addr);
 #else
   return detail::guarded_ld_nc_L1_evict_first_L2_256B_written_out_1(guard, space_t<Space>{}, addr);
 #endif
@@ -597,7 +629,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(Guard 
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_evict_first_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, policy);
 #endif
@@ -616,7 +649,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint_L2_256B>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint_L2_256B>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(guard, space_t<Space>{}, addr,
       policy);
@@ -648,7 +682,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(Guard guard, 
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_last_L2_256B>(guard, space_t<Space>{}, addr);
+  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_last_L2_256B>(guard,
+      space_t<Space>{}, addr);
 #else
   return detail::guarded_ld_nc_L1_evict_last_L2_256B_written_out_1(guard, space_t<Space>{}, addr);
 #endif
@@ -665,7 +700,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(Guard g
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_evict_last_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, policy);
 #endif
@@ -682,7 +718,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint_L2_256B>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint_L2_256B>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(guard, space_t<Space>{}, addr, policy);
 #endif
@@ -713,7 +750,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(Guard guard,
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_no_allocate_L2_256B>(guard, space_t<Space>{}, addr);
+  return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_no_allocate_L2_256B>(guard,
+      space_t<Space>{}, addr);
 #else
   return detail::guarded_ld_nc_L1_no_allocate_L2_256B_written_out_1(guard, space_t<Space>{}, addr);
 #endif
@@ -730,7 +768,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(Guard 
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, policy);
 #endif
@@ -749,7 +788,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B>(guard, space_t<Space>{}, addr, policy);
+  return detail::guarded_ld_global_nc_body_2<detail::guarded_ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B>(guard,
+      space_t<Space>{}, addr, policy);
 #else
   return detail::guarded_ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(guard, space_t<Space>{}, addr,
       policy);
@@ -778,6 +818,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -794,6 +835,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s8 %0, [%1]; "
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -829,6 +871,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -845,6 +888,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s16 %0, [%1]; "
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -875,6 +919,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -891,6 +936,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.L2::cache_hint.s8
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
@@ -921,6 +967,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
@@ -937,6 +984,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as ld.global.nc.L2::cache_hint.s16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)

@@ -148,6 +148,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.relaxed.cta.shared::cta.b64, mbarrier.arrive.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive.release.cta.shared::cta.b64, mbarrier.arrive.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "mbarrier.arrive%3%4.shared::cta.b64 %0, [%1]; }", 3, Sem, Scope)
       : "+l"(state)
@@ -156,6 +158,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.relaxed.cta.b64, mbarrier.arrive.relaxed.cluster.b64, mbarrier.arrive.release.cta.b64,
+    // mbarrier.arrive.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive%3%4.b64 %0, "
         "[%1]; }", 3, Sem, Scope)
       : "+l"(state)
@@ -184,6 +188,8 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.b64, mbarrier.arrive.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.b64, mbarrier.arrive.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ "
       "mbarrier.arrive%2%3.shared::cluster.b64 _, [%0]; }", 2, Sem, Scope)
     :
@@ -212,6 +218,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.relaxed.cta.shared::cta.b64, mbarrier.arrive.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive.release.cta.shared::cta.b64, mbarrier.arrive.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive%4%5.shared::cta.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -220,6 +228,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.relaxed.cta.b64, mbarrier.arrive.relaxed.cluster.b64, mbarrier.arrive.release.cta.b64,
+    // mbarrier.arrive.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive%4%5.b64 %0, "
         "[%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -250,6 +260,8 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.b64, mbarrier.arrive.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.b64, mbarrier.arrive.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive%3%4.shared::cluster.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -337,6 +349,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, sem_t<Sem>, scope_
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cta.b64, mbarrier.arrive.expect_tx.release.cta.shared::cta.b64,
+    // mbarrier.arrive.expect_tx.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive.expect_tx%4%5.shared::cta.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -345,6 +360,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, sem_t<Sem>, scope_
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive.expect_tx.relaxed.cta.b64, mbarrier.arrive.expect_tx.relaxed.cluster.b64,
+    // mbarrier.arrive.expect_tx.release.cta.b64, mbarrier.arrive.expect_tx.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive.expect_tx%4%5.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -376,6 +393,10 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
       true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.release.cta.shared::cluster.b64,
+  // mbarrier.arrive.expect_tx.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive.expect_tx%3%4.shared::cluster.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -512,6 +533,9 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -533,6 +557,9 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "mbarrier.arrive%4%5.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2; }", 4, Sem, Scope)
     :
@@ -571,6 +598,9 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, sem_t<Sem
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.expect_tx.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "mbarrier.arrive.expect_tx%4%5.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2; }", 4, Sem, Scope)
     :

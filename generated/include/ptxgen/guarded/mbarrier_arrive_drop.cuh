@@ -152,6 +152,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.relaxed.cta.shared::cta.b64, mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.release.cta.shared::cta.b64, mbarrier.arrive_drop.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "mbarrier.arrive_drop%3%4.shared::cta.b64 %0, [%1]; }", 3, Sem, Scope)
       : "+l"(state)
@@ -160,6 +162,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.relaxed.cta.b64, mbarrier.arrive_drop.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.release.cta.b64, mbarrier.arrive_drop.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop%3%4.b64 "
         "%0, [%1]; }", 3, Sem, Scope)
       : "+l"(state)
@@ -190,6 +194,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64, mbarrier.arrive_drop.release.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ "
       "mbarrier.arrive_drop%2%3.shared::cluster.b64 _, [%0]; }", 2, Sem, Scope)
     :
@@ -219,6 +226,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.relaxed.cta.shared::cta.b64, mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.release.cta.shared::cta.b64, mbarrier.arrive_drop.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive_drop%4%5.shared::cta.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -227,6 +236,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.relaxed.cta.b64, mbarrier.arrive_drop.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.release.cta.b64, mbarrier.arrive_drop.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive_drop%4%5.b64 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -258,6 +269,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64, mbarrier.arrive_drop.release.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.release.cluster.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive_drop%3%4.shared::cluster.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -348,6 +362,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, sem_t<Sem>, s
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cta.shared::cta.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive_drop.expect_tx%4%5.shared::cta.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -356,6 +374,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, sem_t<Sem>, s
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
+    // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.b64, mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64,
+    // mbarrier.arrive_drop.expect_tx.release.cta.b64, mbarrier.arrive_drop.expect_tx.release.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.arrive_drop.expect_tx%4%5.b64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(state)
@@ -388,6 +408,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, sem_t<Sem>, scope_
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cluster.b64,
+  // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cluster.b64,
+  // mbarrier.arrive_drop.expect_tx.release.cta.shared::cluster.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -527,6 +550,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1; }", 3, Sem, Scope)
     :
@@ -548,6 +574,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "mbarrier.arrive_drop%4%5.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2; }", 4, Sem, Scope)
     :
@@ -586,6 +615,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, sem_t<Se
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "mbarrier.arrive_drop.expect_tx%4%5.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2; }", 4, Sem,
       Scope)

@@ -39,18 +39,23 @@ PTXGEN_DEVICE void mbarrier_complete_tx(bool guard, sem_t<Sem>, scope_t<Scope>, 
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
+    // Such as mbarrier.complete_tx.shared::cta.b64, mbarrier.complete_tx.relaxed.cta.shared::cta.b64,
+    // mbarrier.complete_tx.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "mbarrier.complete_tx%3%4.shared::cta.b64 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as mbarrier.complete_tx.shared::cluster.b64, mbarrier.complete_tx.relaxed.cta.shared::cluster.b64,
+    // mbarrier.complete_tx.relaxed.cluster.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "mbarrier.complete_tx%3%4.shared::cluster.b64 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
+    // Such as mbarrier.complete_tx.b64, mbarrier.complete_tx.relaxed.cta.b64, mbarrier.complete_tx.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx%3%4.b64 "
         "[%0], %1; }", 3, Sem, Scope)
       :

@@ -61,6 +61,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, A
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.test_wait.acquire.cta.shared::cta.b64, mbarrier.test_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.relaxed.cta.shared::cta.b64, mbarrier.test_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -118,6 +120,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, s
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.test_wait.acquire.cta.b64, mbarrier.test_wait.acquire.cluster.b64,
+  // mbarrier.test_wait.relaxed.cta.b64, mbarrier.test_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -151,6 +155,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -186,6 +193,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -229,6 +239,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.b64, mbarrier.test_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -265,6 +278,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.test_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.acquire.cluster.b64, mbarrier.test_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -308,6 +324,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -344,6 +363,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -388,6 +410,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -424,6 +449,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -484,6 +512,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -498,6 +529,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.test_wait.parity.b64, mbarrier.test_wait.parity.acquire.cta.b64,
+    // mbarrier.test_wait.parity.acquire.cluster.b64, mbarrier.test_wait.parity.relaxed.cta.b64,
+    // mbarrier.test_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -512,6 +546,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -526,6 +563,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.test_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.test_wait.parity.relaxed.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"

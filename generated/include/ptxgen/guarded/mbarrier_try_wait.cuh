@@ -81,6 +81,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -113,6 +115,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -192,6 +196,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.try_wait.acquire.cta.b64, mbarrier.try_wait.acquire.cluster.b64,
+  // mbarrier.try_wait.relaxed.cta.b64, mbarrier.try_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -226,6 +232,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
+  // Such as mbarrier.try_wait.acquire.cta.b64, mbarrier.try_wait.acquire.cluster.b64,
+  // mbarrier.try_wait.relaxed.cta.b64, mbarrier.try_wait.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -260,6 +268,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -294,6 +305,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -331,6 +345,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -376,6 +393,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -420,6 +440,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -455,6 +478,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -493,6 +519,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -538,6 +567,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.acquire.cluster.b64, mbarrier.try_wait.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -583,6 +615,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -618,6 +653,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -656,6 +694,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -703,6 +744,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -750,6 +794,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -785,6 +833,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -823,6 +875,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -868,6 +924,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
+  // Such as mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64,
+  // mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
@@ -927,6 +987,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -941,6 +1004,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.b64, mbarrier.try_wait.parity.acquire.cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.b64, mbarrier.try_wait.parity.relaxed.cta.b64,
+    // mbarrier.try_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -955,6 +1021,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -969,6 +1038,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.shared::cta.b64, mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1060,6 +1131,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1075,6 +1149,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.b64, mbarrier.try_wait.parity.acquire.cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.b64, mbarrier.try_wait.parity.relaxed.cta.b64,
+    // mbarrier.try_wait.parity.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1090,6 +1167,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1105,6 +1185,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
+    // Such as mbarrier.try_wait.parity.shared::cta.b64, mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1223,6 +1305,8 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1255,6 +1339,8 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.acquire.cta.shared::cta.b64, mbarrier.try_wait.acquire.cluster.shared::cta.b64,
+  // mbarrier.try_wait.relaxed.cta.shared::cta.b64, mbarrier.try_wait.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1330,6 +1416,9 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, 
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1362,6 +1451,9 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, 
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as mbarrier.try_wait.parity.acquire.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64, mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64,
+  // mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"

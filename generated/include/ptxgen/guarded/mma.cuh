@@ -5946,63 +5946,90 @@ template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f
 template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
     detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(0, 0, 0, 0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
@@ -6039,7 +6066,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0",
       true); }
 #endif

@@ -41,6 +41,9 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  // Such as multimem.cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.b128,
+  // multimem.cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.b128,
+  // multimem.cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.b128 [%0], [%1], %2; }", 4, Scope)
     :
@@ -78,6 +81,9 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_
   PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  // Such as multimem.cp.async.bulk.relaxed.cta.global.shared::cta.bulk_group.cp_mask.b128,
+  // multimem.cp.async.bulk.relaxed.cluster.global.shared::cta.bulk_group.cp_mask.b128,
+  // multimem.cp.async.bulk.relaxed.gpu.global.shared::cta.bulk_group.cp_mask.b128
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "multimem.cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :

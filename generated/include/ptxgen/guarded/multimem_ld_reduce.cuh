@@ -42,6 +42,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.add.u32, multimem.ld_reduce.global.max.u32, multimem.ld_reduce.global.min.u32,
+    // multimem.ld_reduce.weak.global.add.u32, multimem.ld_reduce.weak.global.max.u32,
+    // multimem.ld_reduce.weak.global.min.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.u32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
@@ -51,6 +54,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.add.s32, multimem.ld_reduce.global.max.s32, multimem.ld_reduce.global.min.s32,
+    // multimem.ld_reduce.weak.global.add.s32, multimem.ld_reduce.weak.global.max.s32,
+    // multimem.ld_reduce.weak.global.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.s32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
@@ -59,6 +65,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.add.u64, multimem.ld_reduce.weak.global.add.u64,
+    // multimem.ld_reduce.acquire.cta.global.add.u64, multimem.ld_reduce.acquire.cluster.global.add.u64,
+    // multimem.ld_reduce.acquire.gpu.global.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global.add.u64 %0, [%1]; }", 3, Sem, Scope)
       : "+l"(d)
@@ -67,6 +76,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.add.f32, multimem.ld_reduce.weak.global.add.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.f32, multimem.ld_reduce.acquire.cluster.global.add.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global.add.f32 %0, [%1]; }", 3, Sem, Scope)
       : "+f"(d)
@@ -75,6 +87,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.add.f64, multimem.ld_reduce.weak.global.add.f64,
+    // multimem.ld_reduce.acquire.cta.global.add.f64, multimem.ld_reduce.acquire.cluster.global.add.f64,
+    // multimem.ld_reduce.acquire.gpu.global.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global.add.f64 %0, [%1]; }", 3, Sem, Scope)
       : "+d"(d)
@@ -83,6 +98,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.max.u64, multimem.ld_reduce.global.min.u64,
+    // multimem.ld_reduce.weak.global.max.u64, multimem.ld_reduce.weak.global.min.u64,
+    // multimem.ld_reduce.acquire.cta.global.max.u64, multimem.ld_reduce.acquire.cta.global.min.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.u64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
@@ -91,6 +109,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.max.s64, multimem.ld_reduce.global.min.s64,
+    // multimem.ld_reduce.weak.global.max.s64, multimem.ld_reduce.weak.global.min.s64,
+    // multimem.ld_reduce.acquire.cta.global.max.s64, multimem.ld_reduce.acquire.cta.global.min.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.s64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
@@ -100,6 +121,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.and.b32, multimem.ld_reduce.global.or.b32, multimem.ld_reduce.global.xor.b32,
+    // multimem.ld_reduce.weak.global.and.b32, multimem.ld_reduce.weak.global.or.b32,
+    // multimem.ld_reduce.weak.global.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.b32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
@@ -109,6 +133,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as multimem.ld_reduce.global.and.b64, multimem.ld_reduce.global.or.b64, multimem.ld_reduce.global.xor.b64,
+    // multimem.ld_reduce.weak.global.and.b64, multimem.ld_reduce.weak.global.or.b64,
+    // multimem.ld_reduce.weak.global.xor.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.b64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
@@ -154,12 +181,18 @@ PTXGEN_DEVICE void multimem_ld_reduce(bool guard, sem_t<Sem>, scope_t<Scope>, op
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
+    // Such as multimem.ld_reduce.global.add.v2.f32, multimem.ld_reduce.weak.global.add.v2.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.v2.f32, multimem.ld_reduce.acquire.cluster.global.add.v2.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.v2.f32 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+f"(d[0]), "+f"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (DCount == 4) {
+    // Such as multimem.ld_reduce.global.add.v4.f32, multimem.ld_reduce.weak.global.add.v4.f32,
+    // multimem.ld_reduce.acquire.cta.global.add.v4.f32, multimem.ld_reduce.acquire.cluster.global.add.v4.f32,
+    // multimem.ld_reduce.acquire.gpu.global.add.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.v4.f32 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
@@ -210,6 +243,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr a
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.global.add.f16x2, multimem.ld_reduce.global.max.f16x2,
+  // multimem.ld_reduce.global.min.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.f16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -234,6 +269,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.weak.global.add.f16x2, multimem.ld_reduce.weak.global.max.f16x2,
+  // multimem.ld_reduce.weak.global.min.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.f16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -259,6 +296,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.f16x2, multimem.ld_reduce.acquire.cta.global.max.f16x2,
+  // multimem.ld_reduce.acquire.cta.global.min.f16x2, multimem.ld_reduce.acquire.cluster.global.add.f16x2,
+  // multimem.ld_reduce.acquire.cluster.global.max.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.f16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
@@ -292,6 +332,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, scope_t<Scop
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.f16x2, multimem.ld_reduce.global.max.v2.f16x2,
+    // multimem.ld_reduce.global.min.v2.f16x2, multimem.ld_reduce.weak.global.add.v2.f16x2,
+    // multimem.ld_reduce.weak.global.max.v2.f16x2, multimem.ld_reduce.weak.global.min.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -300,6 +343,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, scope_t<Scop
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.f16x2, multimem.ld_reduce.global.max.v4.f16x2,
+    // multimem.ld_reduce.global.min.v4.f16x2, multimem.ld_reduce.weak.global.add.v4.f16x2,
+    // multimem.ld_reduce.weak.global.max.v4.f16x2, multimem.ld_reduce.weak.global.min.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -355,6 +401,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr 
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.global.add.bf16x2, multimem.ld_reduce.global.max.bf16x2,
+  // multimem.ld_reduce.global.min.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.bf16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -379,6 +427,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<O
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.weak.global.add.bf16x2, multimem.ld_reduce.weak.global.max.bf16x2,
+  // multimem.ld_reduce.weak.global.min.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.bf16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -404,6 +454,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.bf16x2, multimem.ld_reduce.acquire.cta.global.max.bf16x2,
+  // multimem.ld_reduce.acquire.cta.global.min.bf16x2, multimem.ld_reduce.acquire.cluster.global.add.bf16x2,
+  // multimem.ld_reduce.acquire.cluster.global.max.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.bf16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
@@ -437,6 +490,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.bf16x2, multimem.ld_reduce.global.max.v2.bf16x2,
+    // multimem.ld_reduce.global.min.v2.bf16x2, multimem.ld_reduce.weak.global.add.v2.bf16x2,
+    // multimem.ld_reduce.weak.global.max.v2.bf16x2, multimem.ld_reduce.weak.global.min.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -445,6 +501,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.bf16x2, multimem.ld_reduce.global.max.v4.bf16x2,
+    // multimem.ld_reduce.global.min.v4.bf16x2, multimem.ld_reduce.weak.global.add.v4.bf16x2,
+    // multimem.ld_reduce.weak.global.max.v4.bf16x2, multimem.ld_reduce.weak.global.min.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -501,6 +560,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr 
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.global.add.e5m2x4, multimem.ld_reduce.global.max.e5m2x4,
+  // multimem.ld_reduce.global.min.e5m2x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.e5m2x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -522,6 +583,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<O
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.weak.global.add.e5m2x4, multimem.ld_reduce.weak.global.max.e5m2x4,
+  // multimem.ld_reduce.weak.global.min.e5m2x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.e5m2x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -545,6 +608,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.e5m2x4, multimem.ld_reduce.acquire.cta.global.max.e5m2x4,
+  // multimem.ld_reduce.acquire.cta.global.min.e5m2x4, multimem.ld_reduce.acquire.cluster.global.add.e5m2x4,
+  // multimem.ld_reduce.acquire.cluster.global.max.e5m2x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e5m2x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
@@ -576,6 +642,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.e5m2x4, multimem.ld_reduce.global.max.v2.e5m2x4,
+    // multimem.ld_reduce.global.min.v2.e5m2x4, multimem.ld_reduce.weak.global.add.v2.e5m2x4,
+    // multimem.ld_reduce.weak.global.max.v2.e5m2x4, multimem.ld_reduce.weak.global.min.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -584,6 +653,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e5m2x4, multimem.ld_reduce.global.max.v4.e5m2x4,
+    // multimem.ld_reduce.global.min.v4.e5m2x4, multimem.ld_reduce.weak.global.add.v4.e5m2x4,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2x4, multimem.ld_reduce.weak.global.min.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -641,6 +713,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr 
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.global.add.e4m3x4, multimem.ld_reduce.global.max.e4m3x4,
+  // multimem.ld_reduce.global.min.e4m3x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.e4m3x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -662,6 +736,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<O
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.weak.global.add.e4m3x4, multimem.ld_reduce.weak.global.max.e4m3x4,
+  // multimem.ld_reduce.weak.global.min.e4m3x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.e4m3x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
@@ -685,6 +761,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.e4m3x4, multimem.ld_reduce.acquire.cta.global.max.e4m3x4,
+  // multimem.ld_reduce.acquire.cta.global.min.e4m3x4, multimem.ld_reduce.acquire.cluster.global.add.e4m3x4,
+  // multimem.ld_reduce.acquire.cluster.global.max.e4m3x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e4m3x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
@@ -716,6 +795,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.e4m3x4, multimem.ld_reduce.global.max.v2.e4m3x4,
+    // multimem.ld_reduce.global.min.v2.e4m3x4, multimem.ld_reduce.weak.global.add.v2.e4m3x4,
+    // multimem.ld_reduce.weak.global.max.v2.e4m3x4, multimem.ld_reduce.weak.global.min.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -724,6 +806,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e4m3x4, multimem.ld_reduce.global.max.v4.e4m3x4,
+    // multimem.ld_reduce.global.min.v4.e4m3x4, multimem.ld_reduce.weak.global.add.v4.e4m3x4,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3x4, multimem.ld_reduce.weak.global.min.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -789,6 +874,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.f16, multimem.ld_reduce.global.max.v2.f16,
+    // multimem.ld_reduce.global.min.v2.f16, multimem.ld_reduce.weak.global.add.v2.f16,
+    // multimem.ld_reduce.weak.global.max.v2.f16, multimem.ld_reduce.weak.global.min.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -797,6 +885,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.f16, multimem.ld_reduce.global.max.v4.f16,
+    // multimem.ld_reduce.global.min.v4.f16, multimem.ld_reduce.weak.global.add.v4.f16,
+    // multimem.ld_reduce.weak.global.max.v4.f16, multimem.ld_reduce.weak.global.min.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -805,6 +896,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.f16, multimem.ld_reduce.global.max.v8.f16,
+    // multimem.ld_reduce.global.min.v8.f16, multimem.ld_reduce.weak.global.add.v8.f16,
+    // multimem.ld_reduce.weak.global.max.v8.f16, multimem.ld_reduce.weak.global.min.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -869,6 +963,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.bf16, multimem.ld_reduce.global.max.v2.bf16,
+    // multimem.ld_reduce.global.min.v2.bf16, multimem.ld_reduce.weak.global.add.v2.bf16,
+    // multimem.ld_reduce.weak.global.max.v2.bf16, multimem.ld_reduce.weak.global.min.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -877,6 +974,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.bf16, multimem.ld_reduce.global.max.v4.bf16,
+    // multimem.ld_reduce.global.min.v4.bf16, multimem.ld_reduce.weak.global.add.v4.bf16,
+    // multimem.ld_reduce.weak.global.max.v4.bf16, multimem.ld_reduce.weak.global.min.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -885,6 +985,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.bf16, multimem.ld_reduce.global.max.v8.bf16,
+    // multimem.ld_reduce.global.min.v8.bf16, multimem.ld_reduce.weak.global.add.v8.bf16,
+    // multimem.ld_reduce.weak.global.max.v8.bf16, multimem.ld_reduce.weak.global.min.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -982,6 +1085,9 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>,
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f32.f16x2,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.f16x2,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f32.f16x2, multimem.ld_reduce.acquire.sys.global.add.acc::f32.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f32.f16x2 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
@@ -1015,6 +1121,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, scop
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1023,6 +1132,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, scop
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1122,6 +1234,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f32.bf16x2,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f32.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f32.bf16x2 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
@@ -1155,6 +1271,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, sco
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1163,6 +1282,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1229,6 +1351,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1237,6 +1362,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1245,6 +1373,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v8.f16, multimem.ld_reduce.weak.global.add.acc::f32.v8.f16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.f16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -1310,6 +1441,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1318,6 +1452,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1326,6 +1463,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f32.v8.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v8.bf16,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.bf16,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
@@ -1422,6 +1562,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f16.e5m2x4,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f16.e5m2x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f16.e5m2x4 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
@@ -1451,6 +1595,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1459,6 +1606,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1555,6 +1705,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as multimem.ld_reduce.acquire.cta.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.gpu.global.add.acc::f16.e4m3x4,
+  // multimem.ld_reduce.acquire.sys.global.add.acc::f16.e4m3x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f16.e4m3x4 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
@@ -1584,6 +1738,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1592,6 +1749,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x4,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x4,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1661,6 +1821,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.e5m2x2, multimem.ld_reduce.global.max.v2.e5m2x2,
+    // multimem.ld_reduce.global.min.v2.e5m2x2, multimem.ld_reduce.weak.global.add.v2.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v2.e5m2x2, multimem.ld_reduce.weak.global.min.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1669,6 +1832,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e5m2x2, multimem.ld_reduce.global.max.v4.e5m2x2,
+    // multimem.ld_reduce.global.min.v4.e5m2x2, multimem.ld_reduce.weak.global.add.v4.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2x2, multimem.ld_reduce.weak.global.min.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1677,6 +1843,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.e5m2x2, multimem.ld_reduce.global.max.v8.e5m2x2,
+    // multimem.ld_reduce.global.min.v8.e5m2x2, multimem.ld_reduce.weak.global.add.v8.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v8.e5m2x2, multimem.ld_reduce.weak.global.min.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -1738,6 +1907,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v2.e4m3x2, multimem.ld_reduce.global.max.v2.e4m3x2,
+    // multimem.ld_reduce.global.min.v2.e4m3x2, multimem.ld_reduce.weak.global.add.v2.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v2.e4m3x2, multimem.ld_reduce.weak.global.min.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1746,6 +1918,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e4m3x2, multimem.ld_reduce.global.max.v4.e4m3x2,
+    // multimem.ld_reduce.global.min.v4.e4m3x2, multimem.ld_reduce.weak.global.add.v4.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3x2, multimem.ld_reduce.weak.global.min.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1754,6 +1929,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.e4m3x2, multimem.ld_reduce.global.max.v8.e4m3x2,
+    // multimem.ld_reduce.global.min.v8.e4m3x2, multimem.ld_reduce.weak.global.add.v8.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v8.e4m3x2, multimem.ld_reduce.weak.global.min.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
@@ -1815,6 +1993,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e5m2, multimem.ld_reduce.global.max.v4.e5m2,
+    // multimem.ld_reduce.global.min.v4.e5m2, multimem.ld_reduce.weak.global.add.v4.e5m2,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2, multimem.ld_reduce.weak.global.min.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1835,6 +2016,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, scope_t<Scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.e5m2, multimem.ld_reduce.global.max.v8.e5m2,
+    // multimem.ld_reduce.global.min.v8.e5m2, multimem.ld_reduce.weak.global.add.v8.e5m2,
+    // multimem.ld_reduce.weak.global.max.v8.e5m2, multimem.ld_reduce.weak.global.min.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1916,6 +2100,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v4.e4m3, multimem.ld_reduce.global.max.v4.e4m3,
+    // multimem.ld_reduce.global.min.v4.e4m3, multimem.ld_reduce.weak.global.add.v4.e4m3,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3, multimem.ld_reduce.weak.global.min.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1936,6 +2123,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, scope_t<Scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.v8.e4m3, multimem.ld_reduce.global.max.v8.e4m3,
+    // multimem.ld_reduce.global.min.v8.e4m3, multimem.ld_reduce.weak.global.add.v8.e4m3,
+    // multimem.ld_reduce.weak.global.max.v8.e4m3, multimem.ld_reduce.weak.global.min.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2015,6 +2205,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -2023,6 +2216,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -2031,6 +2227,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
@@ -2093,6 +2292,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -2101,6 +2303,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -2109,6 +2314,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
@@ -2171,6 +2379,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, scope
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2191,6 +2402,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2271,6 +2485,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, scope
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -2291,6 +2508,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, scope
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"

@@ -38,6 +38,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.add.u32, multimem.red.global.max.u32, multimem.red.global.min.u32,
+    // multimem.red.relaxed.cta.global.add.u32, multimem.red.relaxed.cta.global.max.u32,
+    // multimem.red.relaxed.cta.global.min.u32, multimem.red.relaxed.cluster.global.add.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.u32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -46,6 +49,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.add.s32, multimem.red.global.max.s32, multimem.red.global.min.s32,
+    // multimem.red.relaxed.cta.global.add.s32, multimem.red.relaxed.cta.global.max.s32,
+    // multimem.red.relaxed.cta.global.min.s32, multimem.red.relaxed.cluster.global.add.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.s32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -53,6 +59,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.u64, multimem.red.relaxed.cta.global.add.u64,
+    // multimem.red.relaxed.cluster.global.add.u64, multimem.red.relaxed.gpu.global.add.u64,
+    // multimem.red.relaxed.sys.global.add.u64, multimem.red.release.cta.global.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.red%3%4.global.add.u64 [%0], %1; }", 3, Sem, Scope)
       :
@@ -60,6 +69,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.f32, multimem.red.relaxed.cta.global.add.f32,
+    // multimem.red.relaxed.cluster.global.add.f32, multimem.red.relaxed.gpu.global.add.f32,
+    // multimem.red.relaxed.sys.global.add.f32, multimem.red.release.cta.global.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.red%3%4.global.add.f32 [%0], %1; }", 3, Sem, Scope)
       :
@@ -67,6 +79,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as multimem.red.global.add.f64, multimem.red.relaxed.cta.global.add.f64,
+    // multimem.red.relaxed.cluster.global.add.f64, multimem.red.relaxed.gpu.global.add.f64,
+    // multimem.red.relaxed.sys.global.add.f64, multimem.red.release.cta.global.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.red%3%4.global.add.f64 [%0], %1; }", 3, Sem, Scope)
       :
@@ -74,6 +89,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.max.u64, multimem.red.global.min.u64, multimem.red.relaxed.cta.global.max.u64,
+    // multimem.red.relaxed.cta.global.min.u64, multimem.red.relaxed.cluster.global.max.u64,
+    // multimem.red.relaxed.cluster.global.min.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.u64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -81,6 +99,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as multimem.red.global.max.s64, multimem.red.global.min.s64, multimem.red.relaxed.cta.global.max.s64,
+    // multimem.red.relaxed.cta.global.min.s64, multimem.red.relaxed.cluster.global.max.s64,
+    // multimem.red.relaxed.cluster.global.min.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.s64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -89,6 +110,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.red.global.and.b32, multimem.red.global.or.b32, multimem.red.global.xor.b32,
+    // multimem.red.relaxed.cta.global.and.b32, multimem.red.relaxed.cta.global.or.b32,
+    // multimem.red.relaxed.cta.global.xor.b32, multimem.red.relaxed.cluster.global.and.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -97,6 +121,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as multimem.red.global.and.b64, multimem.red.global.or.b64, multimem.red.global.xor.b64,
+    // multimem.red.relaxed.cta.global.and.b64, multimem.red.relaxed.cta.global.or.b64,
+    // multimem.red.relaxed.cta.global.xor.b64, multimem.red.relaxed.cluster.global.and.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.b64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -158,6 +185,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as multimem.red.relaxed.cta.global.add.v2.f32, multimem.red.relaxed.cluster.global.add.v2.f32,
+    // multimem.red.relaxed.gpu.global.add.v2.f32, multimem.red.relaxed.sys.global.add.v2.f32,
+    // multimem.red.release.cta.global.add.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f32 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -165,6 +195,9 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as multimem.red.relaxed.cta.global.add.v4.f32, multimem.red.relaxed.cluster.global.add.v4.f32,
+    // multimem.red.relaxed.gpu.global.add.v4.f32, multimem.red.relaxed.sys.global.add.v4.f32,
+    // multimem.red.release.cta.global.add.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.f32 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -250,6 +283,9 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.red.relaxed.cta.global.add.f16x2, multimem.red.relaxed.cluster.global.add.f16x2,
+  // multimem.red.relaxed.gpu.global.add.f16x2, multimem.red.relaxed.sys.global.add.f16x2,
+  // multimem.red.release.cta.global.add.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.red%3%4.global.add.f16x2 [%0], %1; }", 3, Sem, Scope)
     :
@@ -277,6 +313,9 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v2.f16x2, multimem.red.relaxed.cluster.global.add.v2.f16x2,
+    // multimem.red.relaxed.gpu.global.add.v2.f16x2, multimem.red.relaxed.sys.global.add.v2.f16x2,
+    // multimem.red.release.cta.global.add.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -285,6 +324,9 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v4.f16x2, multimem.red.relaxed.cluster.global.add.v4.f16x2,
+    // multimem.red.relaxed.gpu.global.add.v4.f16x2, multimem.red.relaxed.sys.global.add.v4.f16x2,
+    // multimem.red.release.cta.global.add.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.f16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -372,6 +414,9 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.red.relaxed.cta.global.add.bf16x2, multimem.red.relaxed.cluster.global.add.bf16x2,
+  // multimem.red.relaxed.gpu.global.add.bf16x2, multimem.red.relaxed.sys.global.add.bf16x2,
+  // multimem.red.release.cta.global.add.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.red%3%4.global.add.bf16x2 [%0], %1; }", 3, Sem, Scope)
     :
@@ -399,6 +444,9 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v2.bf16x2, multimem.red.relaxed.cluster.global.add.v2.bf16x2,
+    // multimem.red.relaxed.gpu.global.add.v2.bf16x2, multimem.red.relaxed.sys.global.add.v2.bf16x2,
+    // multimem.red.release.cta.global.add.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -407,6 +455,9 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.red.relaxed.cta.global.add.v4.bf16x2, multimem.red.relaxed.cluster.global.add.v4.bf16x2,
+    // multimem.red.relaxed.gpu.global.add.v4.bf16x2, multimem.red.relaxed.sys.global.add.v4.bf16x2,
+    // multimem.red.release.cta.global.add.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -454,6 +505,9 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v2.f16, multimem.red.relaxed.cta.global.add.v2.f16,
+    // multimem.red.relaxed.cluster.global.add.v2.f16, multimem.red.relaxed.gpu.global.add.v2.f16,
+    // multimem.red.relaxed.sys.global.add.v2.f16, multimem.red.release.cta.global.add.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -462,6 +516,9 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v4.f16, multimem.red.relaxed.cta.global.add.v4.f16,
+    // multimem.red.relaxed.cluster.global.add.v4.f16, multimem.red.relaxed.gpu.global.add.v4.f16,
+    // multimem.red.relaxed.sys.global.add.v4.f16, multimem.red.release.cta.global.add.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.f16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -470,6 +527,9 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v8.f16, multimem.red.relaxed.cta.global.add.v8.f16,
+    // multimem.red.relaxed.cluster.global.add.v8.f16, multimem.red.relaxed.gpu.global.add.v8.f16,
+    // multimem.red.relaxed.sys.global.add.v8.f16, multimem.red.release.cta.global.add.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.red%10%11.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
@@ -522,6 +582,9 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v2.bf16, multimem.red.relaxed.cta.global.add.v2.bf16,
+    // multimem.red.relaxed.cluster.global.add.v2.bf16, multimem.red.relaxed.gpu.global.add.v2.bf16,
+    // multimem.red.relaxed.sys.global.add.v2.bf16, multimem.red.release.cta.global.add.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -530,6 +593,9 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v4.bf16, multimem.red.relaxed.cta.global.add.v4.bf16,
+    // multimem.red.relaxed.cluster.global.add.v4.bf16, multimem.red.relaxed.gpu.global.add.v4.bf16,
+    // multimem.red.relaxed.sys.global.add.v4.bf16, multimem.red.release.cta.global.add.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.bf16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -538,6 +604,9 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.red.global.add.v8.bf16, multimem.red.relaxed.cta.global.add.v8.bf16,
+    // multimem.red.relaxed.cluster.global.add.v8.bf16, multimem.red.relaxed.gpu.global.add.v8.bf16,
+    // multimem.red.relaxed.sys.global.add.v8.bf16, multimem.red.release.cta.global.add.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.red%10%11.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :

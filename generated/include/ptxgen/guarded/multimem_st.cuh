@@ -34,6 +34,9 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    // Such as multimem.st.global.b32, multimem.st.weak.global.b32, multimem.st.relaxed.cta.global.b32,
+    // multimem.st.relaxed.cluster.global.b32, multimem.st.relaxed.gpu.global.b32, multimem.st.relaxed.sys.global.b32,
+    // multimem.st.release.cta.global.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.b32 "
         "[%0], %1; }", 3, Sem, Scope)
       :
@@ -41,6 +44,9 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    // Such as multimem.st.global.b64, multimem.st.weak.global.b64, multimem.st.relaxed.cta.global.b64,
+    // multimem.st.relaxed.cluster.global.b64, multimem.st.relaxed.gpu.global.b64, multimem.st.relaxed.sys.global.b64,
+    // multimem.st.release.cta.global.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.b64 "
         "[%0], %1; }", 3, Sem, Scope)
       :
@@ -85,6 +91,9 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.f32, multimem.st.weak.global.v2.f32, multimem.st.relaxed.cta.global.v2.f32,
+    // multimem.st.relaxed.cluster.global.v2.f32, multimem.st.relaxed.gpu.global.v2.f32,
+    // multimem.st.relaxed.sys.global.v2.f32, multimem.st.release.cta.global.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f32 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -93,6 +102,9 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.f32, multimem.st.weak.global.v4.f32, multimem.st.relaxed.cta.global.v4.f32,
+    // multimem.st.relaxed.cluster.global.v4.f32, multimem.st.relaxed.gpu.global.v4.f32,
+    // multimem.st.relaxed.sys.global.v4.f32, multimem.st.release.cta.global.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.f32 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -174,6 +186,9 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.st.relaxed.cta.global.f16x2, multimem.st.relaxed.cluster.global.f16x2,
+  // multimem.st.relaxed.gpu.global.f16x2, multimem.st.relaxed.sys.global.f16x2, multimem.st.release.cta.global.f16x2,
+  // multimem.st.release.cluster.global.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.f16x2 "
       "[%0], %1; }", 3, Sem, Scope)
     :
@@ -203,6 +218,9 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.f16x2, multimem.st.weak.global.v2.f16x2, multimem.st.relaxed.cta.global.v2.f16x2,
+    // multimem.st.relaxed.cluster.global.v2.f16x2, multimem.st.relaxed.gpu.global.v2.f16x2,
+    // multimem.st.relaxed.sys.global.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -211,6 +229,9 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.f16x2, multimem.st.weak.global.v4.f16x2, multimem.st.relaxed.cta.global.v4.f16x2,
+    // multimem.st.relaxed.cluster.global.v4.f16x2, multimem.st.relaxed.gpu.global.v4.f16x2,
+    // multimem.st.relaxed.sys.global.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.f16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -292,6 +313,9 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as multimem.st.relaxed.cta.global.bf16x2, multimem.st.relaxed.cluster.global.bf16x2,
+  // multimem.st.relaxed.gpu.global.bf16x2, multimem.st.relaxed.sys.global.bf16x2,
+  // multimem.st.release.cta.global.bf16x2, multimem.st.release.cluster.global.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.bf16x2 "
       "[%0], %1; }", 3, Sem, Scope)
     :
@@ -321,6 +345,9 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.bf16x2, multimem.st.weak.global.v2.bf16x2,
+    // multimem.st.relaxed.cta.global.v2.bf16x2, multimem.st.relaxed.cluster.global.v2.bf16x2,
+    // multimem.st.relaxed.gpu.global.v2.bf16x2, multimem.st.relaxed.sys.global.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -329,6 +356,9 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.bf16x2, multimem.st.weak.global.v4.bf16x2,
+    // multimem.st.relaxed.cta.global.v4.bf16x2, multimem.st.relaxed.cluster.global.v4.bf16x2,
+    // multimem.st.relaxed.gpu.global.v4.bf16x2, multimem.st.relaxed.sys.global.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.bf16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -387,6 +417,9 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.f16, multimem.st.weak.global.v2.f16, multimem.st.relaxed.cta.global.v2.f16,
+    // multimem.st.relaxed.cluster.global.v2.f16, multimem.st.relaxed.gpu.global.v2.f16,
+    // multimem.st.relaxed.sys.global.v2.f16, multimem.st.release.cta.global.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -395,6 +428,9 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.f16, multimem.st.weak.global.v4.f16, multimem.st.relaxed.cta.global.v4.f16,
+    // multimem.st.relaxed.cluster.global.v4.f16, multimem.st.relaxed.gpu.global.v4.f16,
+    // multimem.st.relaxed.sys.global.v4.f16, multimem.st.release.cta.global.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.f16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -403,6 +439,9 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.f16, multimem.st.weak.global.v8.f16, multimem.st.relaxed.cta.global.v8.f16,
+    // multimem.st.relaxed.cluster.global.v8.f16, multimem.st.relaxed.gpu.global.v8.f16,
+    // multimem.st.relaxed.sys.global.v8.f16, multimem.st.release.cta.global.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
@@ -460,6 +499,9 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.bf16, multimem.st.weak.global.v2.bf16, multimem.st.relaxed.cta.global.v2.bf16,
+    // multimem.st.relaxed.cluster.global.v2.bf16, multimem.st.relaxed.gpu.global.v2.bf16,
+    // multimem.st.relaxed.sys.global.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -468,6 +510,9 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.bf16, multimem.st.weak.global.v4.bf16, multimem.st.relaxed.cta.global.v4.bf16,
+    // multimem.st.relaxed.cluster.global.v4.bf16, multimem.st.relaxed.gpu.global.v4.bf16,
+    // multimem.st.relaxed.sys.global.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.bf16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -476,6 +521,9 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.bf16, multimem.st.weak.global.v8.bf16, multimem.st.relaxed.cta.global.v8.bf16,
+    // multimem.st.relaxed.cluster.global.v8.bf16, multimem.st.relaxed.gpu.global.v8.bf16,
+    // multimem.st.relaxed.sys.global.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
@@ -562,6 +610,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
+  // Such as multimem.st.relaxed.cta.global.e5m2x4, multimem.st.relaxed.cluster.global.e5m2x4,
+  // multimem.st.relaxed.gpu.global.e5m2x4, multimem.st.relaxed.sys.global.e5m2x4,
+  // multimem.st.release.cta.global.e5m2x4, multimem.st.release.cluster.global.e5m2x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.e5m2x4 "
       "[%0], %1; }", 3, Sem, Scope)
     :
@@ -589,6 +640,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.e5m2x4, multimem.st.weak.global.v2.e5m2x4,
+    // multimem.st.relaxed.cta.global.v2.e5m2x4, multimem.st.relaxed.cluster.global.v2.e5m2x4,
+    // multimem.st.relaxed.gpu.global.v2.e5m2x4, multimem.st.relaxed.sys.global.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -597,6 +651,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.e5m2x4, multimem.st.weak.global.v4.e5m2x4,
+    // multimem.st.relaxed.cta.global.v4.e5m2x4, multimem.st.relaxed.cluster.global.v4.e5m2x4,
+    // multimem.st.relaxed.gpu.global.v4.e5m2x4, multimem.st.relaxed.sys.global.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e5m2x4 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -679,6 +736,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
+  // Such as multimem.st.relaxed.cta.global.e4m3x4, multimem.st.relaxed.cluster.global.e4m3x4,
+  // multimem.st.relaxed.gpu.global.e4m3x4, multimem.st.relaxed.sys.global.e4m3x4,
+  // multimem.st.release.cta.global.e4m3x4, multimem.st.release.cluster.global.e4m3x4
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.e4m3x4 "
       "[%0], %1; }", 3, Sem, Scope)
     :
@@ -706,6 +766,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.e4m3x4, multimem.st.weak.global.v2.e4m3x4,
+    // multimem.st.relaxed.cta.global.v2.e4m3x4, multimem.st.relaxed.cluster.global.v2.e4m3x4,
+    // multimem.st.relaxed.gpu.global.v2.e4m3x4, multimem.st.relaxed.sys.global.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -714,6 +777,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.e4m3x4, multimem.st.weak.global.v4.e4m3x4,
+    // multimem.st.relaxed.cta.global.v4.e4m3x4, multimem.st.relaxed.cluster.global.v4.e4m3x4,
+    // multimem.st.relaxed.gpu.global.v4.e4m3x4, multimem.st.relaxed.sys.global.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e4m3x4 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -770,6 +836,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.e5m2x2, multimem.st.weak.global.v2.e5m2x2,
+    // multimem.st.relaxed.cta.global.v2.e5m2x2, multimem.st.relaxed.cluster.global.v2.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v2.e5m2x2, multimem.st.relaxed.sys.global.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -778,6 +847,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e5m2x2, multimem.st.weak.global.v4.e5m2x2,
+    // multimem.st.relaxed.cta.global.v4.e5m2x2, multimem.st.relaxed.cluster.global.v4.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v4.e5m2x2, multimem.st.relaxed.sys.global.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e5m2x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -786,6 +858,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e5m2x2, multimem.st.weak.global.v8.e5m2x2,
+    // multimem.st.relaxed.cta.global.v8.e5m2x2, multimem.st.relaxed.cluster.global.v8.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v8.e5m2x2, multimem.st.relaxed.sys.global.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
@@ -841,6 +916,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.e4m3x2, multimem.st.weak.global.v2.e4m3x2,
+    // multimem.st.relaxed.cta.global.v2.e4m3x2, multimem.st.relaxed.cluster.global.v2.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v2.e4m3x2, multimem.st.relaxed.sys.global.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
@@ -849,6 +927,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e4m3x2, multimem.st.weak.global.v4.e4m3x2,
+    // multimem.st.relaxed.cta.global.v4.e4m3x2, multimem.st.relaxed.cluster.global.v4.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v4.e4m3x2, multimem.st.relaxed.sys.global.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e4m3x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
@@ -857,6 +938,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e4m3x2, multimem.st.weak.global.v8.e4m3x2,
+    // multimem.st.relaxed.cta.global.v8.e4m3x2, multimem.st.relaxed.cluster.global.v8.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v8.e4m3x2, multimem.st.relaxed.sys.global.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
@@ -912,6 +996,9 @@ PTXGEN_DEVICE void multimem_st_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e5m2, multimem.st.weak.global.v4.e5m2, multimem.st.relaxed.cta.global.v4.e5m2,
+    // multimem.st.relaxed.cluster.global.v4.e5m2, multimem.st.relaxed.gpu.global.v4.e5m2,
+    // multimem.st.relaxed.sys.global.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -928,6 +1015,9 @@ PTXGEN_DEVICE void multimem_st_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e5m2, multimem.st.weak.global.v8.e5m2, multimem.st.relaxed.cta.global.v8.e5m2,
+    // multimem.st.relaxed.cluster.global.v8.e5m2, multimem.st.relaxed.gpu.global.v8.e5m2,
+    // multimem.st.relaxed.sys.global.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -996,6 +1086,9 @@ PTXGEN_DEVICE void multimem_st_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e4m3, multimem.st.weak.global.v4.e4m3, multimem.st.relaxed.cta.global.v4.e4m3,
+    // multimem.st.relaxed.cluster.global.v4.e4m3, multimem.st.relaxed.gpu.global.v4.e4m3,
+    // multimem.st.relaxed.sys.global.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1012,6 +1105,9 @@ PTXGEN_DEVICE void multimem_st_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e4m3, multimem.st.weak.global.v8.e4m3, multimem.st.relaxed.cta.global.v8.e4m3,
+    // multimem.st.relaxed.cluster.global.v8.e4m3, multimem.st.relaxed.gpu.global.v8.e4m3,
+    // multimem.st.relaxed.sys.global.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       ".reg .pred guard_;\n\t"

@@ -46,6 +46,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.add.u32, red.dec.u32, red.inc.u32, red.max.u32, red.min.u32, red.global.add.u32, red.global.dec.u32,
+    // red.global.inc.u32, red.global.max.u32, red.global.min.u32, red.cta.add.u32, red.cta.dec.u32, red.cta.inc.u32,
+    // red.cta.max.u32, red.cta.min.u32, red.cluster.add.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.u32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -54,6 +57,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.add.s32, red.max.s32, red.min.s32, red.global.add.s32, red.global.max.s32, red.global.min.s32,
+    // red.cta.add.s32, red.cta.max.s32, red.cta.min.s32, red.cluster.add.s32, red.cluster.max.s32, red.cluster.min.s32,
+    // red.gpu.add.s32, red.gpu.max.s32, red.gpu.min.s32, red.sys.add.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.s32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -62,6 +68,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+    // Such as red.add.u64, red.global.add.u64, red.cta.add.u64, red.cluster.add.u64, red.gpu.add.u64, red.sys.add.u64,
+    // red.relaxed.add.u64, red.release.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.u64 [%0], %1; }",
         3, Sem, Scope, Space)
       :
@@ -72,6 +80,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -96,6 +106,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.add.f32, red.global.add.f32, red.cta.add.f32, red.cluster.add.f32, red.gpu.add.f32, red.sys.add.f32,
+    // red.relaxed.add.f32, red.release.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.f32 [%0], %1; }",
         3, Sem, Scope, Space)
       :
@@ -106,6 +118,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -130,6 +144,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.add.f64, red.global.add.f64, red.cta.add.f64, red.cluster.add.f64, red.gpu.add.f64, red.sys.add.f64,
+    // red.relaxed.add.f64, red.release.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.f64 [%0], %1; }",
         3, Sem, Scope, Space)
       :
@@ -140,6 +156,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -166,6 +184,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -190,6 +210,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.max.u64, red.min.u64, red.global.max.u64, red.global.min.u64, red.cta.max.u64, red.cta.min.u64,
+    // red.cluster.max.u64, red.cluster.min.u64, red.gpu.max.u64, red.gpu.min.u64, red.sys.max.u64, red.sys.min.u64,
+    // red.relaxed.max.u64, red.relaxed.min.u64, red.release.max.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.u64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -200,6 +223,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -226,6 +251,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -250,6 +277,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.max.s64, red.min.s64, red.global.max.s64, red.global.min.s64, red.cta.max.s64, red.cta.min.s64,
+    // red.cluster.max.s64, red.cluster.min.s64, red.gpu.max.s64, red.gpu.min.s64, red.sys.max.s64, red.sys.min.s64,
+    // red.relaxed.max.s64, red.relaxed.min.s64, red.release.max.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.s64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -258,6 +288,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.add.u32, red.shared.dec.u32, red.shared.inc.u32, red.shared.max.u32, red.shared.min.u32,
+    // red.cta.shared.add.u32, red.cta.shared.dec.u32, red.cta.shared.inc.u32, red.cta.shared.max.u32,
+    // red.cta.shared.min.u32, red.cluster.shared.add.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u32 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -266,6 +299,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.shared.add.s32, red.shared.max.s32, red.shared.min.s32, red.cta.shared.add.s32,
+    // red.cta.shared.max.s32, red.cta.shared.min.s32, red.cluster.shared.add.s32, red.cluster.shared.max.s32,
+    // red.cluster.shared.min.s32, red.gpu.shared.add.s32, red.gpu.shared.max.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s32 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -274,6 +310,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.u64, red.cta.shared.add.u64, red.cluster.shared.add.u64, red.gpu.shared.add.u64,
+    // red.sys.shared.add.u64, red.relaxed.shared.add.u64, red.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.u64 [%0], "
         "%1; }", 3, Sem, Scope)
       :
@@ -282,6 +320,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.f32, red.cta.shared.add.f32, red.cluster.shared.add.f32, red.gpu.shared.add.f32,
+    // red.sys.shared.add.f32, red.relaxed.shared.add.f32, red.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.f32 [%0], "
         "%1; }", 3, Sem, Scope)
       :
@@ -290,6 +330,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
+    // Such as red.shared.add.f64, red.cta.shared.add.f64, red.cluster.shared.add.f64, red.gpu.shared.add.f64,
+    // red.sys.shared.add.f64, red.relaxed.shared.add.f64, red.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.f64 [%0], "
         "%1; }", 3, Sem, Scope)
       :
@@ -298,6 +340,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.shared.max.u64, red.shared.min.u64, red.cta.shared.max.u64, red.cta.shared.min.u64,
+    // red.cluster.shared.max.u64, red.cluster.shared.min.u64, red.gpu.shared.max.u64, red.gpu.shared.min.u64,
+    // red.sys.shared.max.u64, red.sys.shared.min.u64, red.relaxed.shared.max.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u64 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -306,6 +351,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.shared.max.s64, red.shared.min.s64, red.cta.shared.max.s64, red.cta.shared.min.s64,
+    // red.cluster.shared.max.s64, red.cluster.shared.min.s64, red.gpu.shared.max.s64, red.gpu.shared.min.s64,
+    // red.sys.shared.max.s64, red.sys.shared.min.s64, red.relaxed.shared.max.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s64 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -314,6 +362,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared::cluster.add.u32, red.shared::cluster.dec.u32, red.shared::cluster.inc.u32,
+    // red.shared::cluster.max.u32, red.shared::cluster.min.u32, red.cta.shared::cluster.add.u32,
+    // red.cta.shared::cluster.dec.u32, red.cta.shared::cluster.inc.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.u32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -322,6 +373,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.shared::cluster.add.s32, red.shared::cluster.max.s32, red.shared::cluster.min.s32,
+    // red.cta.shared::cluster.add.s32, red.cta.shared::cluster.max.s32, red.cta.shared::cluster.min.s32,
+    // red.cluster.shared::cluster.add.s32, red.cluster.shared::cluster.max.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.s32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -330,6 +384,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
+    // Such as red.shared::cluster.add.u64, red.cta.shared::cluster.add.u64, red.cluster.shared::cluster.add.u64,
+    // red.gpu.shared::cluster.add.u64, red.sys.shared::cluster.add.u64, red.relaxed.shared::cluster.add.u64,
+    // red.release.shared::cluster.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.u64 [%0], %1; }", 3, Sem, Scope)
       :
@@ -339,6 +396,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -361,6 +421,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.f32, red.cta.shared::cluster.add.f32, red.cluster.shared::cluster.add.f32,
+    // red.gpu.shared::cluster.add.f32, red.sys.shared::cluster.add.f32, red.relaxed.shared::cluster.add.f32,
+    // red.release.shared::cluster.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.f32 [%0], %1; }", 3, Sem, Scope)
       :
@@ -371,6 +434,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+    // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+    // atom.release.shared::cluster.cas.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
@@ -393,6 +459,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.f64, red.cta.shared::cluster.add.f64, red.cluster.shared::cluster.add.f64,
+    // red.gpu.shared::cluster.add.f64, red.sys.shared::cluster.add.f64, red.relaxed.shared::cluster.add.f64,
+    // red.release.shared::cluster.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.f64 [%0], %1; }", 3, Sem, Scope)
       :
@@ -404,6 +473,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -430,6 +502,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -454,6 +529,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       } else
 #endif
       {
+        // Such as red.shared::cluster.max.u64, red.shared::cluster.min.u64, red.cta.shared::cluster.max.u64,
+        // red.cta.shared::cluster.min.u64, red.cluster.shared::cluster.max.u64, red.cluster.shared::cluster.min.u64,
+        // red.gpu.shared::cluster.max.u64, red.gpu.shared::cluster.min.u64
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
             "red%3%4.shared::cluster%5.u64 [%0], %1; }", 3, Sem, Scope, Op)
           :
@@ -466,6 +544,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -492,6 +573,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -516,6 +600,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       } else
 #endif
       {
+        // Such as red.shared::cluster.max.s64, red.shared::cluster.min.s64, red.cta.shared::cluster.max.s64,
+        // red.cta.shared::cluster.min.s64, red.cluster.shared::cluster.max.s64, red.cluster.shared::cluster.min.s64,
+        // red.gpu.shared::cluster.max.s64, red.gpu.shared::cluster.min.s64
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
             "red%3%4.shared::cluster%5.s64 [%0], %1; }", 3, Sem, Scope, Op)
           :
@@ -527,6 +614,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.b32, red.or.b32, red.xor.b32, red.global.and.b32, red.global.or.b32, red.global.xor.b32,
+    // red.cta.and.b32, red.cta.or.b32, red.cta.xor.b32, red.cluster.and.b32, red.cluster.or.b32, red.cluster.xor.b32,
+    // red.gpu.and.b32, red.gpu.or.b32, red.gpu.xor.b32, red.sys.and.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.b32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -538,6 +628,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -564,6 +656,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -590,6 +684,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64, atom.sys.cas.b64,
+      // atom.relaxed.cas.b64, atom.release.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -614,6 +710,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return;
     }
 #endif
+    // Such as red.and.b64, red.or.b64, red.xor.b64, red.global.and.b64, red.global.or.b64, red.global.xor.b64,
+    // red.cta.and.b64, red.cta.or.b64, red.cta.xor.b64, red.cluster.and.b64, red.cluster.or.b64, red.cluster.xor.b64,
+    // red.gpu.and.b64, red.gpu.or.b64, red.gpu.xor.b64, red.sys.and.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.b64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -622,6 +721,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.and.b32, red.shared.or.b32, red.shared.xor.b32, red.cta.shared.and.b32, red.cta.shared.or.b32,
+    // red.cta.shared.xor.b32, red.cluster.shared.and.b32, red.cluster.shared.or.b32, red.cluster.shared.xor.b32,
+    // red.gpu.shared.and.b32, red.gpu.shared.or.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b32 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -630,6 +732,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared.and.b64, red.shared.or.b64, red.shared.xor.b64, red.cta.shared.and.b64, red.cta.shared.or.b64,
+    // red.cta.shared.xor.b64, red.cluster.shared.and.b64, red.cluster.shared.or.b64, red.cluster.shared.xor.b64,
+    // red.gpu.shared.and.b64, red.gpu.shared.or.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b64 [%0], %1; "
         "}", 3, Sem, Scope, Op)
       :
@@ -638,6 +743,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.shared::cluster.and.b32, red.shared::cluster.or.b32, red.shared::cluster.xor.b32,
+    // red.cta.shared::cluster.and.b32, red.cta.shared::cluster.or.b32, red.cta.shared::cluster.xor.b32,
+    // red.cluster.shared::cluster.and.b32, red.cluster.shared::cluster.or.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
@@ -648,6 +756,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
+      // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+      // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+      // atom.release.shared::cluster.cas.b64
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
@@ -674,6 +785,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
+        // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
+        // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
+        // atom.release.shared::cluster.cas.b64
         asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
@@ -700,6 +814,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
+          // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64,
+          // atom.cluster.shared::cluster.cas.b64, atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64,
+          // atom.relaxed.shared::cluster.cas.b64, atom.release.shared::cluster.cas.b64
           asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
@@ -724,6 +841,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         } else
 #endif
         {
+          // Such as red.shared::cluster.and.b64, red.shared::cluster.or.b64, red.shared::cluster.xor.b64,
+          // red.cta.shared::cluster.and.b64, red.cta.shared::cluster.or.b64, red.cta.shared::cluster.xor.b64,
+          // red.cluster.shared::cluster.and.b64, red.cluster.shared::cluster.or.b64
           asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
               "red%3%4.shared::cluster%5.b64 [%0], %1; }", 3, Sem, Scope, Op)
             :
@@ -777,6 +897,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   PTXGEN_NEEDS_SM90_PTX810("red.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as red.add.v2.f32, red.global.add.v2.f32, red.cta.add.v2.f32, red.cluster.add.v2.f32, red.gpu.add.v2.f32,
+    // red.sys.add.v2.f32, red.relaxed.add.v2.f32, red.release.add.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6.add.v2.f32 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, Space)
       :
@@ -784,6 +906,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.v4.f32, red.global.add.v4.f32, red.cta.add.v4.f32, red.cluster.add.v4.f32, red.gpu.add.v4.f32,
+    // red.sys.add.v4.f32, red.relaxed.add.v4.f32, red.release.add.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8.add.v4.f32 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space)
       :
@@ -854,6 +978,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.add.L2::cache_hint.u32, red.dec.L2::cache_hint.u32, red.inc.L2::cache_hint.u32,
+    // red.max.L2::cache_hint.u32, red.min.L2::cache_hint.u32, red.global.add.L2::cache_hint.u32,
+    // red.global.dec.L2::cache_hint.u32, red.global.inc.L2::cache_hint.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.u32 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -862,6 +989,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.add.L2::cache_hint.s32, red.max.L2::cache_hint.s32, red.min.L2::cache_hint.s32,
+    // red.global.add.L2::cache_hint.s32, red.global.max.L2::cache_hint.s32, red.global.min.L2::cache_hint.s32,
+    // red.cta.add.L2::cache_hint.s32, red.cta.max.L2::cache_hint.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.s32 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -869,6 +999,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.u64, red.global.add.L2::cache_hint.u64, red.cta.add.L2::cache_hint.u64,
+    // red.cluster.add.L2::cache_hint.u64, red.gpu.add.L2::cache_hint.u64, red.sys.add.L2::cache_hint.u64,
+    // red.relaxed.add.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red%4%5%6.add.L2::cache_hint.u64 [%0], %1, %2; }", 4, Sem, Scope, Space)
       :
@@ -876,6 +1009,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.f32, red.global.add.L2::cache_hint.f32, red.cta.add.L2::cache_hint.f32,
+    // red.cluster.add.L2::cache_hint.f32, red.gpu.add.L2::cache_hint.f32, red.sys.add.L2::cache_hint.f32,
+    // red.relaxed.add.L2::cache_hint.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red%4%5%6.add.L2::cache_hint.f32 [%0], %1, %2; }", 4, Sem, Scope, Space)
       :
@@ -883,6 +1019,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    // Such as red.add.L2::cache_hint.f64, red.global.add.L2::cache_hint.f64, red.cta.add.L2::cache_hint.f64,
+    // red.cluster.add.L2::cache_hint.f64, red.gpu.add.L2::cache_hint.f64, red.sys.add.L2::cache_hint.f64,
+    // red.relaxed.add.L2::cache_hint.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red%4%5%6.add.L2::cache_hint.f64 [%0], %1, %2; }", 4, Sem, Scope, Space)
       :
@@ -890,6 +1029,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.max.L2::cache_hint.u64, red.min.L2::cache_hint.u64, red.global.max.L2::cache_hint.u64,
+    // red.global.min.L2::cache_hint.u64, red.cta.max.L2::cache_hint.u64, red.cta.min.L2::cache_hint.u64,
+    // red.cluster.max.L2::cache_hint.u64, red.cluster.min.L2::cache_hint.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.u64 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -897,6 +1039,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as red.max.L2::cache_hint.s64, red.min.L2::cache_hint.s64, red.global.max.L2::cache_hint.s64,
+    // red.global.min.L2::cache_hint.s64, red.cta.max.L2::cache_hint.s64, red.cta.min.L2::cache_hint.s64,
+    // red.cluster.max.L2::cache_hint.s64, red.cluster.min.L2::cache_hint.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.s64 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -905,6 +1050,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.L2::cache_hint.b32, red.or.L2::cache_hint.b32, red.xor.L2::cache_hint.b32,
+    // red.global.and.L2::cache_hint.b32, red.global.or.L2::cache_hint.b32, red.global.xor.L2::cache_hint.b32,
+    // red.cta.and.L2::cache_hint.b32, red.cta.or.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.b32 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -913,6 +1061,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.and.L2::cache_hint.b64, red.or.L2::cache_hint.b64, red.xor.L2::cache_hint.b64,
+    // red.global.and.L2::cache_hint.b64, red.global.or.L2::cache_hint.b64, red.global.xor.L2::cache_hint.b64,
+    // red.cta.and.L2::cache_hint.b64, red.cta.or.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.L2::cache_hint.b64 "
         "[%0], %1, %2; }", 4, Sem, Scope, Space, Op)
       :
@@ -966,6 +1117,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
+    // Such as red.add.L2::cache_hint.v2.f32, red.global.add.L2::cache_hint.v2.f32, red.cta.add.L2::cache_hint.v2.f32,
+    // red.cluster.add.L2::cache_hint.v2.f32, red.gpu.add.L2::cache_hint.v2.f32, red.sys.add.L2::cache_hint.v2.f32,
+    // red.relaxed.add.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space)
       :
@@ -973,6 +1127,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.L2::cache_hint.v4.f32, red.global.add.L2::cache_hint.v4.f32, red.cta.add.L2::cache_hint.v4.f32,
+    // red.cluster.add.L2::cache_hint.v4.f32, red.gpu.add.L2::cache_hint.v4.f32, red.sys.add.L2::cache_hint.v4.f32,
+    // red.relaxed.add.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space)
       :
@@ -1056,6 +1213,8 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.f16, red.global.add.noftz.f16, red.cta.add.noftz.f16, red.cluster.add.noftz.f16,
+    // red.gpu.add.noftz.f16, red.sys.add.noftz.f16, red.relaxed.add.noftz.f16, red.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16 [%0], "
         "%1; }", 3, Sem, Scope, Space)
       :
@@ -1063,6 +1222,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f16, red.cta.shared.add.noftz.f16, red.cluster.shared.add.noftz.f16,
+    // red.gpu.shared.add.noftz.f16, red.sys.shared.add.noftz.f16, red.relaxed.shared.add.noftz.f16,
+    // red.release.shared.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.f16 "
         "[%0], %1; }", 3, Sem, Scope)
       :
@@ -1070,6 +1232,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.f16, red.cta.shared::cluster.add.noftz.f16,
+    // red.cluster.shared::cluster.add.noftz.f16, red.gpu.shared::cluster.add.noftz.f16,
+    // red.sys.shared::cluster.add.noftz.f16, red.relaxed.shared::cluster.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f16 [%0], %1; }", 3, Sem, Scope)
       :
@@ -1124,6 +1289,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v2.f16, red.max.noftz.v2.f16, red.min.noftz.v2.f16, red.global.add.noftz.v2.f16,
+    // red.global.max.noftz.v2.f16, red.global.min.noftz.v2.f16, red.cta.add.noftz.v2.f16, red.cta.max.noftz.v2.f16,
+    // red.cta.min.noftz.v2.f16, red.cluster.add.noftz.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
@@ -1132,6 +1300,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v4.f16, red.max.noftz.v4.f16, red.min.noftz.v4.f16, red.global.add.noftz.v4.f16,
+    // red.global.max.noftz.v4.f16, red.global.min.noftz.v4.f16, red.cta.add.noftz.v4.f16, red.cta.max.noftz.v4.f16,
+    // red.cta.min.noftz.v4.f16, red.cluster.add.noftz.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.f16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
@@ -1140,6 +1311,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v8.f16, red.max.noftz.v8.f16, red.min.noftz.v8.f16, red.global.add.noftz.v8.f16,
+    // red.global.max.noftz.v8.f16, red.global.min.noftz.v8.f16, red.cta.add.noftz.v8.f16, red.cta.max.noftz.v8.f16,
+    // red.cta.min.noftz.v8.f16, red.cluster.add.noftz.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red%10%11%12%13.noftz.v8.f16 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       :
@@ -1223,6 +1397,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1247,6 +1423,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
       return;
     }
 #endif
+    // Such as red.add.noftz.f16x2, red.global.add.noftz.f16x2, red.cta.add.noftz.f16x2, red.cluster.add.noftz.f16x2,
+    // red.gpu.add.noftz.f16x2, red.sys.add.noftz.f16x2, red.relaxed.add.noftz.f16x2, red.release.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
@@ -1254,6 +1432,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f16x2, red.cta.shared.add.noftz.f16x2, red.cluster.shared.add.noftz.f16x2,
+    // red.gpu.shared.add.noftz.f16x2, red.sys.shared.add.noftz.f16x2, red.relaxed.shared.add.noftz.f16x2,
+    // red.release.shared.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.f16x2 "
         "[%0], %1; }", 3, Sem, Scope)
       :
@@ -1262,6 +1443,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1284,6 +1468,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.noftz.f16x2, red.cta.shared::cluster.add.noftz.f16x2,
+    // red.cluster.shared::cluster.add.noftz.f16x2, red.gpu.shared::cluster.add.noftz.f16x2,
+    // red.sys.shared::cluster.add.noftz.f16x2, red.relaxed.shared::cluster.add.noftz.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f16x2 [%0], %1; }", 3, Sem, Scope)
       :
@@ -1339,6 +1526,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v2.f16x2, red.max.noftz.v2.f16x2, red.min.noftz.v2.f16x2, red.global.add.noftz.v2.f16x2,
+    // red.global.max.noftz.v2.f16x2, red.global.min.noftz.v2.f16x2, red.cta.add.noftz.v2.f16x2,
+    // red.cta.max.noftz.v2.f16x2, red.cta.min.noftz.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
@@ -1347,6 +1537,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v4.f16x2, red.max.noftz.v4.f16x2, red.min.noftz.v4.f16x2, red.global.add.noftz.v4.f16x2,
+    // red.global.max.noftz.v4.f16x2, red.global.min.noftz.v4.f16x2, red.cta.add.noftz.v4.f16x2,
+    // red.cta.max.noftz.v4.f16x2, red.cta.min.noftz.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.f16x2 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
@@ -1421,6 +1614,8 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", "PTXGEN_HAS_RED_NOFTZ_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.bf16, red.global.add.noftz.bf16, red.cta.add.noftz.bf16, red.cluster.add.noftz.bf16,
+    // red.gpu.add.noftz.bf16, red.sys.add.noftz.bf16, red.relaxed.add.noftz.bf16, red.release.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16 [%0], "
         "%1; }", 3, Sem, Scope, Space)
       :
@@ -1428,6 +1623,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.bf16, red.cta.shared.add.noftz.bf16, red.cluster.shared.add.noftz.bf16,
+    // red.gpu.shared.add.noftz.bf16, red.sys.shared.add.noftz.bf16, red.relaxed.shared.add.noftz.bf16,
+    // red.release.shared.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.bf16 "
         "[%0], %1; }", 3, Sem, Scope)
       :
@@ -1435,6 +1633,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.bf16, red.cta.shared::cluster.add.noftz.bf16,
+    // red.cluster.shared::cluster.add.noftz.bf16, red.gpu.shared::cluster.add.noftz.bf16,
+    // red.sys.shared::cluster.add.noftz.bf16, red.relaxed.shared::cluster.add.noftz.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.bf16 [%0], %1; }", 3, Sem, Scope)
       :
@@ -1489,6 +1690,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v2.bf16, red.max.noftz.v2.bf16, red.min.noftz.v2.bf16, red.global.add.noftz.v2.bf16,
+    // red.global.max.noftz.v2.bf16, red.global.min.noftz.v2.bf16, red.cta.add.noftz.v2.bf16, red.cta.max.noftz.v2.bf16,
+    // red.cta.min.noftz.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
@@ -1497,6 +1701,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v4.bf16, red.max.noftz.v4.bf16, red.min.noftz.v4.bf16, red.global.add.noftz.v4.bf16,
+    // red.global.max.noftz.v4.bf16, red.global.min.noftz.v4.bf16, red.cta.add.noftz.v4.bf16, red.cta.max.noftz.v4.bf16,
+    // red.cta.min.noftz.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.bf16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
@@ -1505,6 +1712,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.v8.bf16, red.max.noftz.v8.bf16, red.min.noftz.v8.bf16, red.global.add.noftz.v8.bf16,
+    // red.global.max.noftz.v8.bf16, red.global.min.noftz.v8.bf16, red.cta.add.noftz.v8.bf16, red.cta.max.noftz.v8.bf16,
+    // red.cta.min.noftz.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red%10%11%12%13.noftz.v8.bf16 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       :
@@ -1582,6 +1792,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      // Such as atom.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32, atom.sys.cas.b32,
+      // atom.relaxed.cas.b32, atom.release.cas.b32
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
@@ -1606,6 +1818,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       return;
     }
 #endif
+    // Such as red.add.noftz.bf16x2, red.global.add.noftz.bf16x2, red.cta.add.noftz.bf16x2,
+    // red.cluster.add.noftz.bf16x2, red.gpu.add.noftz.bf16x2, red.sys.add.noftz.bf16x2, red.relaxed.add.noftz.bf16x2,
+    // red.release.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
@@ -1613,6 +1828,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.bf16x2, red.cta.shared.add.noftz.bf16x2, red.cluster.shared.add.noftz.bf16x2,
+    // red.gpu.shared.add.noftz.bf16x2, red.sys.shared.add.noftz.bf16x2, red.relaxed.shared.add.noftz.bf16x2,
+    // red.release.shared.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared.add.noftz.bf16x2 [%0], %1; }", 3, Sem, Scope)
       :
@@ -1621,6 +1839,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
+    // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
+    // atom.release.shared::cluster.cas.b32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
@@ -1643,6 +1864,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         PTXGEN_TEXT(Scope)
       : "memory");
 #else
+    // Such as red.shared::cluster.add.noftz.bf16x2, red.cta.shared::cluster.add.noftz.bf16x2,
+    // red.cluster.shared::cluster.add.noftz.bf16x2, red.gpu.shared::cluster.add.noftz.bf16x2,
+    // red.sys.shared::cluster.add.noftz.bf16x2, red.relaxed.shared::cluster.add.noftz.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.bf16x2 [%0], %1; }", 3, Sem, Scope)
       :
@@ -1698,6 +1922,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v2.bf16x2, red.max.noftz.v2.bf16x2, red.min.noftz.v2.bf16x2,
+    // red.global.add.noftz.v2.bf16x2, red.global.max.noftz.v2.bf16x2, red.global.min.noftz.v2.bf16x2,
+    // red.cta.add.noftz.v2.bf16x2, red.cta.max.noftz.v2.bf16x2, red.cta.min.noftz.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
@@ -1706,6 +1933,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.v4.bf16x2, red.max.noftz.v4.bf16x2, red.min.noftz.v4.bf16x2,
+    // red.global.add.noftz.v4.bf16x2, red.global.max.noftz.v4.bf16x2, red.global.min.noftz.v4.bf16x2,
+    // red.cta.add.noftz.v4.bf16x2, red.cta.max.noftz.v4.bf16x2, red.cta.min.noftz.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.bf16x2 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
@@ -1780,6 +2010,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
       "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.f16, red.global.add.noftz.L2::cache_hint.f16,
+  // red.cta.add.noftz.L2::cache_hint.f16, red.cluster.add.noftz.L2::cache_hint.f16,
+  // red.gpu.add.noftz.L2::cache_hint.f16, red.sys.add.noftz.L2::cache_hint.f16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "red%4%5%6.add.noftz.L2::cache_hint.f16 [%0], %1, %2; }", 4, Sem, Scope, Space)
     :
@@ -1832,6 +2065,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.f16, red.max.noftz.L2::cache_hint.v2.f16,
+    // red.min.noftz.L2::cache_hint.v2.f16, red.global.add.noftz.L2::cache_hint.v2.f16,
+    // red.global.max.noftz.L2::cache_hint.v2.f16, red.global.min.noftz.L2::cache_hint.v2.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
@@ -1840,6 +2076,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.f16, red.max.noftz.L2::cache_hint.v4.f16,
+    // red.min.noftz.L2::cache_hint.v4.f16, red.global.add.noftz.L2::cache_hint.v4.f16,
+    // red.global.max.noftz.L2::cache_hint.v4.f16, red.global.min.noftz.L2::cache_hint.v4.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
@@ -1848,6 +2087,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v8.f16, red.max.noftz.L2::cache_hint.v8.f16,
+    // red.min.noftz.L2::cache_hint.v8.f16, red.global.add.noftz.L2::cache_hint.v8.f16,
+    // red.global.max.noftz.L2::cache_hint.v8.f16, red.global.min.noftz.L2::cache_hint.v8.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "red%11%12%13%14.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
@@ -1930,6 +2172,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
       "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.f16x2, red.global.add.noftz.L2::cache_hint.f16x2,
+  // red.cta.add.noftz.L2::cache_hint.f16x2, red.cluster.add.noftz.L2::cache_hint.f16x2,
+  // red.gpu.add.noftz.L2::cache_hint.f16x2, red.sys.add.noftz.L2::cache_hint.f16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "red%4%5%6.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2; }", 4, Sem, Scope, Space)
     :
@@ -1982,6 +2227,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.f16x2, red.max.noftz.L2::cache_hint.v2.f16x2,
+    // red.min.noftz.L2::cache_hint.v2.f16x2, red.global.add.noftz.L2::cache_hint.v2.f16x2,
+    // red.global.max.noftz.L2::cache_hint.v2.f16x2, red.global.min.noftz.L2::cache_hint.v2.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
@@ -1990,6 +2238,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.f16x2, red.max.noftz.L2::cache_hint.v4.f16x2,
+    // red.min.noftz.L2::cache_hint.v4.f16x2, red.global.add.noftz.L2::cache_hint.v4.f16x2,
+    // red.global.max.noftz.L2::cache_hint.v4.f16x2, red.global.min.noftz.L2::cache_hint.v4.f16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
@@ -2068,6 +2319,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.bf16, red.global.add.noftz.L2::cache_hint.bf16,
+  // red.cta.add.noftz.L2::cache_hint.bf16, red.cluster.add.noftz.L2::cache_hint.bf16,
+  // red.gpu.add.noftz.L2::cache_hint.bf16, red.sys.add.noftz.L2::cache_hint.bf16
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "red%4%5%6.add.noftz.L2::cache_hint.bf16 [%0], %1, %2; }", 4, Sem, Scope, Space)
     :
@@ -2120,6 +2374,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.bf16, red.max.noftz.L2::cache_hint.v2.bf16,
+    // red.min.noftz.L2::cache_hint.v2.bf16, red.global.add.noftz.L2::cache_hint.v2.bf16,
+    // red.global.max.noftz.L2::cache_hint.v2.bf16, red.global.min.noftz.L2::cache_hint.v2.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
@@ -2128,6 +2385,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.bf16, red.max.noftz.L2::cache_hint.v4.bf16,
+    // red.min.noftz.L2::cache_hint.v4.bf16, red.global.add.noftz.L2::cache_hint.v4.bf16,
+    // red.global.max.noftz.L2::cache_hint.v4.bf16, red.global.min.noftz.L2::cache_hint.v4.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
@@ -2136,6 +2396,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v8.bf16, red.max.noftz.L2::cache_hint.v8.bf16,
+    // red.min.noftz.L2::cache_hint.v8.bf16, red.global.add.noftz.L2::cache_hint.v8.bf16,
+    // red.global.max.noftz.L2::cache_hint.v8.bf16, red.global.min.noftz.L2::cache_hint.v8.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "red%11%12%13%14.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
@@ -2216,6 +2479,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  // Such as red.add.noftz.L2::cache_hint.bf16x2, red.global.add.noftz.L2::cache_hint.bf16x2,
+  // red.cta.add.noftz.L2::cache_hint.bf16x2, red.cluster.add.noftz.L2::cache_hint.bf16x2,
+  // red.gpu.add.noftz.L2::cache_hint.bf16x2, red.sys.add.noftz.L2::cache_hint.bf16x2
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "red%4%5%6.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2; }", 4, Sem, Scope, Space)
     :
@@ -2268,6 +2534,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v2.bf16x2, red.max.noftz.L2::cache_hint.v2.bf16x2,
+    // red.min.noftz.L2::cache_hint.v2.bf16x2, red.global.add.noftz.L2::cache_hint.v2.bf16x2,
+    // red.global.max.noftz.L2::cache_hint.v2.bf16x2, red.global.min.noftz.L2::cache_hint.v2.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
@@ -2276,6 +2545,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as red.add.noftz.L2::cache_hint.v4.bf16x2, red.max.noftz.L2::cache_hint.v4.bf16x2,
+    // red.min.noftz.L2::cache_hint.v4.bf16x2, red.global.add.noftz.L2::cache_hint.v4.bf16x2,
+    // red.global.max.noftz.L2::cache_hint.v4.bf16x2, red.global.min.noftz.L2::cache_hint.v4.bf16x2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
@@ -2356,6 +2628,8 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.f32, red.global.add.noftz.f32, red.cta.add.noftz.f32, red.cluster.add.noftz.f32,
+    // red.gpu.add.noftz.f32, red.sys.add.noftz.f32, red.relaxed.add.noftz.f32, red.release.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f32 [%0], "
         "%1; }", 3, Sem, Scope, Space)
       :
@@ -2363,12 +2637,18 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f32, red.cta.shared.add.noftz.f32, red.cluster.shared.add.noftz.f32,
+    // red.gpu.shared.add.noftz.f32, red.sys.shared.add.noftz.f32, red.relaxed.shared.add.noftz.f32,
+    // red.release.shared.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.f32 "
         "[%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(value), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.f32, red.cta.shared::cluster.add.noftz.f32,
+    // red.cluster.shared::cluster.add.noftz.f32, red.gpu.shared::cluster.add.noftz.f32,
+    // red.sys.shared::cluster.add.noftz.f32, red.relaxed.shared::cluster.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f32 [%0], %1; }", 3, Sem, Scope)
       :
@@ -2412,6 +2692,9 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
+    // Such as red.add.noftz.v2.f32, red.global.add.noftz.v2.f32, red.cta.add.noftz.v2.f32,
+    // red.cluster.add.noftz.v2.f32, red.gpu.add.noftz.v2.f32, red.sys.add.noftz.v2.f32, red.relaxed.add.noftz.v2.f32,
+    // red.release.add.noftz.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6.add.noftz.v2.f32 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space)
       :
@@ -2419,6 +2702,9 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.noftz.v4.f32, red.global.add.noftz.v4.f32, red.cta.add.noftz.v4.f32,
+    // red.cluster.add.noftz.v4.f32, red.gpu.add.noftz.v4.f32, red.sys.add.noftz.v4.f32, red.relaxed.add.noftz.v4.f32,
+    // red.release.add.noftz.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8.add.noftz.v4.f32 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space)
       :
@@ -2481,6 +2767,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("red");
+  // Such as red.add.noftz.L2::cache_hint.f32, red.global.add.noftz.L2::cache_hint.f32,
+  // red.cta.add.noftz.L2::cache_hint.f32, red.cluster.add.noftz.L2::cache_hint.f32,
+  // red.gpu.add.noftz.L2::cache_hint.f32, red.sys.add.noftz.L2::cache_hint.f32
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "red%4%5%6.add.noftz.L2::cache_hint.f32 [%0], %1, %2; }", 4, Sem, Scope, Space)
     :
@@ -2524,6 +2813,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
+    // Such as red.add.noftz.L2::cache_hint.v2.f32, red.global.add.noftz.L2::cache_hint.v2.f32,
+    // red.cta.add.noftz.L2::cache_hint.v2.f32, red.cluster.add.noftz.L2::cache_hint.v2.f32,
+    // red.gpu.add.noftz.L2::cache_hint.v2.f32, red.sys.add.noftz.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space)
       :
@@ -2531,6 +2823,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.noftz.L2::cache_hint.v4.f32, red.global.add.noftz.L2::cache_hint.v4.f32,
+    // red.cta.add.noftz.L2::cache_hint.v4.f32, red.cluster.add.noftz.L2::cache_hint.v4.f32,
+    // red.gpu.add.noftz.L2::cache_hint.v4.f32, red.sys.add.noftz.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space)
       :

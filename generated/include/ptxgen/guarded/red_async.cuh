@@ -38,6 +38,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.u32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -47,6 +50,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.s32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -64,6 +70,10 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes%4.u32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -73,6 +83,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes%4.s32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -106,6 +119,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.u32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -114,6 +130,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.s32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -139,6 +158,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.b32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -148,6 +170,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes%4.b32 [%0], %1, [%2]; }", 4, Op)
       :
@@ -157,6 +182,9 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
+    // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%4.b32 [%0], %1, [%2]; }", 4, Op)
       :

@@ -27,6 +27,7 @@ PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detai
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, ValueType>(guard);
+    // Such as redux.sync.add.u32, redux.sync.max.u32, redux.sync.min.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ redux.sync%4.u32 %0, %1, %2; }",
         4, Op)
       : "+r"(d)
@@ -34,6 +35,7 @@ PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detai
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, ValueType>(guard);
+    // Such as redux.sync.add.s32, redux.sync.max.s32, redux.sync.min.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ redux.sync%4.s32 %0, %1, %2; }",
         4, Op)
       : "+r"(d)
@@ -52,6 +54,7 @@ PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detai
     return detail::to<ValueType>(d);
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     auto d = detail::fallback<uint32_t, ValueType>(guard);
+    // Such as redux.sync.and.b32, redux.sync.or.b32, redux.sync.xor.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ redux.sync%4.b32 %0, %1, %2; }",
         4, Op)
       : "+r"(d)

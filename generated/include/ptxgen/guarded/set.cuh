@@ -38,6 +38,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.u16, set.ne.u32.u16, set.lt.u32.u16, set.le.u32.u16, set.gt.u32.u16, set.ge.u32.u16,
+    // set.lo.u32.u16, set.ls.u32.u16, set.hi.u32.u16, set.hs.u32.u16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.u16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -48,6 +50,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.u32, set.ne.u32.u32, set.lt.u32.u32, set.le.u32.u32, set.gt.u32.u32, set.ge.u32.u32,
+    // set.lo.u32.u32, set.ls.u32.u32, set.hi.u32.u32, set.hs.u32.u32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.u32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -58,6 +62,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.u64, set.ne.u32.u64, set.lt.u32.u64, set.le.u32.u64, set.gt.u32.u64, set.ge.u32.u64,
+    // set.lo.u32.u64, set.ls.u32.u64, set.hi.u32.u64, set.hs.u32.u64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -68,6 +74,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.s16, set.ne.u32.s16, set.lt.u32.s16, set.le.u32.s16, set.gt.u32.s16, set.ge.u32.s16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.s16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -78,6 +85,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.s32, set.ne.u32.s32, set.lt.u32.s32, set.le.u32.s32, set.gt.u32.s32, set.ge.u32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.s32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -88,6 +96,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.s64, set.ne.u32.s64, set.lt.u32.s64, set.le.u32.s64, set.gt.u32.s64, set.ge.u32.s64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -97,6 +106,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.f32, set.ne.u32.f32, set.lt.u32.f32, set.le.u32.f32, set.gt.u32.f32, set.ge.u32.f32,
+    // set.equ.u32.f32, set.neu.u32.f32, set.ltu.u32.f32, set.leu.u32.f32, set.gtu.u32.f32, set.geu.u32.f32,
+    // set.num.u32.f32, set.nan.u32.f32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -105,6 +117,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.u32.f64, set.ne.u32.f64, set.lt.u32.f64, set.le.u32.f64, set.gt.u32.f64, set.ge.u32.f64,
+    // set.equ.u32.f64, set.neu.u32.f64, set.ltu.u32.f64, set.leu.u32.f64, set.gtu.u32.f64, set.geu.u32.f64,
+    // set.num.u32.f64, set.nan.u32.f64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -175,6 +190,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.u16, set.eq.or.u32.u16, set.eq.xor.u32.u16, set.ne.and.u32.u16, set.ne.or.u32.u16,
+    // set.ne.xor.u32.u16, set.lt.and.u32.u16, set.lt.or.u32.u16, set.lt.xor.u32.u16, set.le.and.u32.u16,
+    // set.le.or.u32.u16, set.le.xor.u32.u16, set.gt.and.u32.u16, set.gt.or.u32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -190,6 +208,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.u32, set.eq.or.u32.u32, set.eq.xor.u32.u32, set.ne.and.u32.u32, set.ne.or.u32.u32,
+    // set.ne.xor.u32.u32, set.lt.and.u32.u32, set.lt.or.u32.u32, set.lt.xor.u32.u32, set.le.and.u32.u32,
+    // set.le.or.u32.u32, set.le.xor.u32.u32, set.gt.and.u32.u32, set.gt.or.u32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,6 +226,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.u64, set.eq.or.u32.u64, set.eq.xor.u32.u64, set.ne.and.u32.u64, set.ne.or.u32.u64,
+    // set.ne.xor.u32.u64, set.lt.and.u32.u64, set.lt.or.u32.u64, set.lt.xor.u32.u64, set.le.and.u32.u64,
+    // set.le.or.u32.u64, set.le.xor.u32.u64, set.gt.and.u32.u64, set.gt.or.u32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -221,6 +245,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.s16, set.eq.or.u32.s16, set.eq.xor.u32.s16, set.ne.and.u32.s16, set.ne.or.u32.s16,
+    // set.ne.xor.u32.s16, set.lt.and.u32.s16, set.lt.or.u32.s16, set.lt.xor.u32.s16, set.le.and.u32.s16,
+    // set.le.or.u32.s16, set.le.xor.u32.s16, set.gt.and.u32.s16, set.gt.or.u32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -236,6 +263,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.s32, set.eq.or.u32.s32, set.eq.xor.u32.s32, set.ne.and.u32.s32, set.ne.or.u32.s32,
+    // set.ne.xor.u32.s32, set.lt.and.u32.s32, set.lt.or.u32.s32, set.lt.xor.u32.s32, set.le.and.u32.s32,
+    // set.le.or.u32.s32, set.le.xor.u32.s32, set.gt.and.u32.s32, set.gt.or.u32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -251,6 +281,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.s64, set.eq.or.u32.s64, set.eq.xor.u32.s64, set.ne.and.u32.s64, set.ne.or.u32.s64,
+    // set.ne.xor.u32.s64, set.lt.and.u32.s64, set.lt.or.u32.s64, set.lt.xor.u32.s64, set.le.and.u32.s64,
+    // set.le.or.u32.s64, set.le.xor.u32.s64, set.gt.and.u32.s64, set.gt.or.u32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -266,6 +299,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.f32, set.eq.or.u32.f32, set.eq.xor.u32.f32, set.ne.and.u32.f32, set.ne.or.u32.f32,
+    // set.ne.xor.u32.f32, set.lt.and.u32.f32, set.lt.or.u32.f32, set.lt.xor.u32.f32, set.le.and.u32.f32,
+    // set.le.or.u32.f32, set.le.xor.u32.f32, set.gt.and.u32.f32, set.gt.or.u32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -280,6 +316,9 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.f64, set.eq.or.u32.f64, set.eq.xor.u32.f64, set.ne.and.u32.f64, set.ne.or.u32.f64,
+    // set.ne.xor.u32.f64, set.lt.and.u32.f64, set.lt.or.u32.f64, set.lt.xor.u32.f64, set.le.and.u32.f64,
+    // set.le.or.u32.f64, set.le.xor.u32.f64, set.gt.and.u32.f64, set.gt.or.u32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -294,6 +333,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.b16, set.eq.or.u32.b16, set.eq.xor.u32.b16, set.ne.and.u32.b16, set.ne.or.u32.b16,
+    // set.ne.xor.u32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -308,6 +349,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.b32, set.eq.or.u32.b32, set.eq.xor.u32.b32, set.ne.and.u32.b32, set.ne.or.u32.b32,
+    // set.ne.xor.u32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -322,6 +365,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    // Such as set.eq.and.u32.b64, set.eq.or.u32.b64, set.eq.xor.u32.b64, set.ne.and.u32.b64, set.ne.or.u32.b64,
+    // set.ne.xor.u32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -366,6 +411,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.u16, set.ne.s32.u16, set.lt.s32.u16, set.le.s32.u16, set.gt.s32.u16, set.ge.s32.u16,
+    // set.lo.s32.u16, set.ls.s32.u16, set.hi.s32.u16, set.hs.s32.u16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.u16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -376,6 +423,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.u32, set.ne.s32.u32, set.lt.s32.u32, set.le.s32.u32, set.gt.s32.u32, set.ge.s32.u32,
+    // set.lo.s32.u32, set.ls.s32.u32, set.hi.s32.u32, set.hs.s32.u32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.u32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -386,6 +435,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.u64, set.ne.s32.u64, set.lt.s32.u64, set.le.s32.u64, set.gt.s32.u64, set.ge.s32.u64,
+    // set.lo.s32.u64, set.ls.s32.u64, set.hi.s32.u64, set.hs.s32.u64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -396,6 +447,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.s16, set.ne.s32.s16, set.lt.s32.s16, set.le.s32.s16, set.gt.s32.s16, set.ge.s32.s16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.s16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -406,6 +458,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.s32, set.ne.s32.s32, set.lt.s32.s32, set.le.s32.s32, set.gt.s32.s32, set.ge.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.s32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -416,6 +469,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.s64, set.ne.s32.s64, set.lt.s32.s64, set.le.s32.s64, set.gt.s32.s64, set.ge.s32.s64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -425,6 +479,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.f32, set.ne.s32.f32, set.lt.s32.f32, set.le.s32.f32, set.gt.s32.f32, set.ge.s32.f32,
+    // set.equ.s32.f32, set.neu.s32.f32, set.ltu.s32.f32, set.leu.s32.f32, set.gtu.s32.f32, set.geu.s32.f32,
+    // set.num.s32.f32, set.nan.s32.f32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -433,6 +490,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.s32.f64, set.ne.s32.f64, set.lt.s32.f64, set.le.s32.f64, set.gt.s32.f64, set.ge.s32.f64,
+    // set.equ.s32.f64, set.neu.s32.f64, set.ltu.s32.f64, set.leu.s32.f64, set.gtu.s32.f64, set.geu.s32.f64,
+    // set.num.s32.f64, set.nan.s32.f64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
@@ -503,6 +563,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.u16, set.eq.or.s32.u16, set.eq.xor.s32.u16, set.ne.and.s32.u16, set.ne.or.s32.u16,
+    // set.ne.xor.s32.u16, set.lt.and.s32.u16, set.lt.or.s32.u16, set.lt.xor.s32.u16, set.le.and.s32.u16,
+    // set.le.or.s32.u16, set.le.xor.s32.u16, set.gt.and.s32.u16, set.gt.or.s32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -518,6 +581,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.u32, set.eq.or.s32.u32, set.eq.xor.s32.u32, set.ne.and.s32.u32, set.ne.or.s32.u32,
+    // set.ne.xor.s32.u32, set.lt.and.s32.u32, set.lt.or.s32.u32, set.lt.xor.s32.u32, set.le.and.s32.u32,
+    // set.le.or.s32.u32, set.le.xor.s32.u32, set.gt.and.s32.u32, set.gt.or.s32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -533,6 +599,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.u64, set.eq.or.s32.u64, set.eq.xor.s32.u64, set.ne.and.s32.u64, set.ne.or.s32.u64,
+    // set.ne.xor.s32.u64, set.lt.and.s32.u64, set.lt.or.s32.u64, set.lt.xor.s32.u64, set.le.and.s32.u64,
+    // set.le.or.s32.u64, set.le.xor.s32.u64, set.gt.and.s32.u64, set.gt.or.s32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -549,6 +618,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.s16, set.eq.or.s32.s16, set.eq.xor.s32.s16, set.ne.and.s32.s16, set.ne.or.s32.s16,
+    // set.ne.xor.s32.s16, set.lt.and.s32.s16, set.lt.or.s32.s16, set.lt.xor.s32.s16, set.le.and.s32.s16,
+    // set.le.or.s32.s16, set.le.xor.s32.s16, set.gt.and.s32.s16, set.gt.or.s32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -564,6 +636,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.s32, set.eq.or.s32.s32, set.eq.xor.s32.s32, set.ne.and.s32.s32, set.ne.or.s32.s32,
+    // set.ne.xor.s32.s32, set.lt.and.s32.s32, set.lt.or.s32.s32, set.lt.xor.s32.s32, set.le.and.s32.s32,
+    // set.le.or.s32.s32, set.le.xor.s32.s32, set.gt.and.s32.s32, set.gt.or.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -579,6 +654,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.s64, set.eq.or.s32.s64, set.eq.xor.s32.s64, set.ne.and.s32.s64, set.ne.or.s32.s64,
+    // set.ne.xor.s32.s64, set.lt.and.s32.s64, set.lt.or.s32.s64, set.lt.xor.s32.s64, set.le.and.s32.s64,
+    // set.le.or.s32.s64, set.le.xor.s32.s64, set.gt.and.s32.s64, set.gt.or.s32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -594,6 +672,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.f32, set.eq.or.s32.f32, set.eq.xor.s32.f32, set.ne.and.s32.f32, set.ne.or.s32.f32,
+    // set.ne.xor.s32.f32, set.lt.and.s32.f32, set.lt.or.s32.f32, set.lt.xor.s32.f32, set.le.and.s32.f32,
+    // set.le.or.s32.f32, set.le.xor.s32.f32, set.gt.and.s32.f32, set.gt.or.s32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -608,6 +689,9 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.f64, set.eq.or.s32.f64, set.eq.xor.s32.f64, set.ne.and.s32.f64, set.ne.or.s32.f64,
+    // set.ne.xor.s32.f64, set.lt.and.s32.f64, set.lt.or.s32.f64, set.lt.xor.s32.f64, set.le.and.s32.f64,
+    // set.le.or.s32.f64, set.le.xor.s32.f64, set.gt.and.s32.f64, set.gt.or.s32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -622,6 +706,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.b16, set.eq.or.s32.b16, set.eq.xor.s32.b16, set.ne.and.s32.b16, set.ne.or.s32.b16,
+    // set.ne.xor.s32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -636,6 +722,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.b32, set.eq.or.s32.b32, set.eq.xor.s32.b32, set.ne.and.s32.b32, set.ne.or.s32.b32,
+    // set.ne.xor.s32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -650,6 +738,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
+    // Such as set.eq.and.s32.b64, set.eq.or.s32.b64, set.eq.xor.s32.b64, set.ne.and.s32.b64, set.ne.or.s32.b64,
+    // set.ne.xor.s32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -694,6 +784,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.u16, set.ne.f32.u16, set.lt.f32.u16, set.le.f32.u16, set.gt.f32.u16, set.ge.f32.u16,
+    // set.lo.f32.u16, set.ls.f32.u16, set.hi.f32.u16, set.hs.f32.u16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.u16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -704,6 +796,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.u32, set.ne.f32.u32, set.lt.f32.u32, set.le.f32.u32, set.gt.f32.u32, set.ge.f32.u32,
+    // set.lo.f32.u32, set.ls.f32.u32, set.hi.f32.u32, set.hs.f32.u32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.u32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -714,6 +808,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.u64, set.ne.f32.u64, set.lt.f32.u64, set.le.f32.u64, set.gt.f32.u64, set.ge.f32.u64,
+    // set.lo.f32.u64, set.ls.f32.u64, set.hi.f32.u64, set.hs.f32.u64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -724,6 +820,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.s16, set.ne.f32.s16, set.lt.f32.s16, set.le.f32.s16, set.gt.f32.s16, set.ge.f32.s16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.s16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -734,6 +831,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.s32, set.ne.f32.s32, set.lt.f32.s32, set.le.f32.s32, set.gt.f32.s32, set.ge.f32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.s32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -744,6 +842,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.s64, set.ne.f32.s64, set.lt.f32.s64, set.le.f32.s64, set.gt.f32.s64, set.ge.f32.s64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -753,6 +852,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.f32, set.ne.f32.f32, set.lt.f32.f32, set.le.f32.f32, set.gt.f32.f32, set.ge.f32.f32,
+    // set.equ.f32.f32, set.neu.f32.f32, set.ltu.f32.f32, set.leu.f32.f32, set.gtu.f32.f32, set.geu.f32.f32,
+    // set.num.f32.f32, set.nan.f32.f32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.f32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -761,6 +863,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.f32.f64, set.ne.f32.f64, set.lt.f32.f64, set.le.f32.f64, set.gt.f32.f64, set.ge.f32.f64,
+    // set.equ.f32.f64, set.neu.f32.f64, set.ltu.f32.f64, set.leu.f32.f64, set.gtu.f32.f64, set.geu.f32.f64,
+    // set.num.f32.f64, set.nan.f32.f64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
@@ -831,6 +936,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.u16, set.eq.or.f32.u16, set.eq.xor.f32.u16, set.ne.and.f32.u16, set.ne.or.f32.u16,
+    // set.ne.xor.f32.u16, set.lt.and.f32.u16, set.lt.or.f32.u16, set.lt.xor.f32.u16, set.le.and.f32.u16,
+    // set.le.or.f32.u16, set.le.xor.f32.u16, set.gt.and.f32.u16, set.gt.or.f32.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -846,6 +954,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.u32, set.eq.or.f32.u32, set.eq.xor.f32.u32, set.ne.and.f32.u32, set.ne.or.f32.u32,
+    // set.ne.xor.f32.u32, set.lt.and.f32.u32, set.lt.or.f32.u32, set.lt.xor.f32.u32, set.le.and.f32.u32,
+    // set.le.or.f32.u32, set.le.xor.f32.u32, set.gt.and.f32.u32, set.gt.or.f32.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -861,6 +972,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.u64, set.eq.or.f32.u64, set.eq.xor.f32.u64, set.ne.and.f32.u64, set.ne.or.f32.u64,
+    // set.ne.xor.f32.u64, set.lt.and.f32.u64, set.lt.or.f32.u64, set.lt.xor.f32.u64, set.le.and.f32.u64,
+    // set.le.or.f32.u64, set.le.xor.f32.u64, set.gt.and.f32.u64, set.gt.or.f32.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -877,6 +991,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.s16, set.eq.or.f32.s16, set.eq.xor.f32.s16, set.ne.and.f32.s16, set.ne.or.f32.s16,
+    // set.ne.xor.f32.s16, set.lt.and.f32.s16, set.lt.or.f32.s16, set.lt.xor.f32.s16, set.le.and.f32.s16,
+    // set.le.or.f32.s16, set.le.xor.f32.s16, set.gt.and.f32.s16, set.gt.or.f32.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -892,6 +1009,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.s32, set.eq.or.f32.s32, set.eq.xor.f32.s32, set.ne.and.f32.s32, set.ne.or.f32.s32,
+    // set.ne.xor.f32.s32, set.lt.and.f32.s32, set.lt.or.f32.s32, set.lt.xor.f32.s32, set.le.and.f32.s32,
+    // set.le.or.f32.s32, set.le.xor.f32.s32, set.gt.and.f32.s32, set.gt.or.f32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -907,6 +1027,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.s64, set.eq.or.f32.s64, set.eq.xor.f32.s64, set.ne.and.f32.s64, set.ne.or.f32.s64,
+    // set.ne.xor.f32.s64, set.lt.and.f32.s64, set.lt.or.f32.s64, set.lt.xor.f32.s64, set.le.and.f32.s64,
+    // set.le.or.f32.s64, set.le.xor.f32.s64, set.gt.and.f32.s64, set.gt.or.f32.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -922,6 +1045,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.f32, set.eq.or.f32.f32, set.eq.xor.f32.f32, set.ne.and.f32.f32, set.ne.or.f32.f32,
+    // set.ne.xor.f32.f32, set.lt.and.f32.f32, set.lt.or.f32.f32, set.lt.xor.f32.f32, set.le.and.f32.f32,
+    // set.le.or.f32.f32, set.le.xor.f32.f32, set.gt.and.f32.f32, set.gt.or.f32.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -936,6 +1062,9 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.f64, set.eq.or.f32.f64, set.eq.xor.f32.f64, set.ne.and.f32.f64, set.ne.or.f32.f64,
+    // set.ne.xor.f32.f64, set.lt.and.f32.f64, set.lt.or.f32.f64, set.lt.xor.f32.f64, set.le.and.f32.f64,
+    // set.le.or.f32.f64, set.le.xor.f32.f64, set.gt.and.f32.f64, set.gt.or.f32.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -950,6 +1079,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.b16, set.eq.or.f32.b16, set.eq.xor.f32.b16, set.ne.and.f32.b16, set.ne.or.f32.b16,
+    // set.ne.xor.f32.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -964,6 +1095,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.b32, set.eq.or.f32.b32, set.eq.xor.f32.b32, set.ne.and.f32.b32, set.ne.or.f32.b32,
+    // set.ne.xor.f32.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -978,6 +1111,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
+    // Such as set.eq.and.f32.b64, set.eq.or.f32.b64, set.eq.xor.f32.b64, set.ne.and.f32.b64, set.ne.or.f32.b64,
+    // set.ne.xor.f32.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1027,6 +1162,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.u16, set.ne.f16.u16, set.lt.f16.u16, set.le.f16.u16, set.gt.f16.u16, set.ge.f16.u16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.u16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1037,6 +1173,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.u32, set.ne.f16.u32, set.lt.f16.u32, set.le.f16.u32, set.gt.f16.u32, set.ge.f16.u32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.u32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1047,6 +1184,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.u64, set.ne.f16.u64, set.lt.f16.u64, set.le.f16.u64, set.gt.f16.u64, set.ge.f16.u64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1057,6 +1195,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.s16, set.ne.f16.s16, set.lt.f16.s16, set.le.f16.s16, set.gt.f16.s16, set.ge.f16.s16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.s16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1067,6 +1206,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.s32, set.ne.f16.s32, set.lt.f16.s32, set.le.f16.s32, set.gt.f16.s32, set.ge.f16.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.s32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1077,6 +1217,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.s64, set.ne.f16.s64, set.lt.f16.s64, set.le.f16.s64, set.gt.f16.s64, set.ge.f16.s64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1085,6 +1226,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.f32, set.ne.f16.f32, set.lt.f16.f32, set.le.f16.f32, set.gt.f16.f32, set.ge.f16.f32,
+    // set.equ.f16.f32, set.neu.f16.f32, set.ltu.f16.f32, set.leu.f16.f32, set.gtu.f16.f32, set.geu.f16.f32,
+    // set.num.f16.f32, set.nan.f16.f32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1092,6 +1236,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.f16.f64, set.ne.f16.f64, set.lt.f16.f64, set.le.f16.f64, set.gt.f16.f64, set.ge.f16.f64,
+    // set.equ.f16.f64, set.neu.f16.f64, set.ltu.f16.f64, set.leu.f16.f64, set.gtu.f16.f64, set.geu.f16.f64,
+    // set.num.f16.f64, set.nan.f16.f64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1168,6 +1315,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.u16, set.eq.or.f16.u16, set.eq.xor.f16.u16, set.ne.and.f16.u16, set.ne.or.f16.u16,
+    // set.ne.xor.f16.u16, set.lt.and.f16.u16, set.lt.or.f16.u16, set.lt.xor.f16.u16, set.le.and.f16.u16,
+    // set.le.or.f16.u16, set.le.xor.f16.u16, set.gt.and.f16.u16, set.gt.or.f16.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1183,6 +1333,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.u32, set.eq.or.f16.u32, set.eq.xor.f16.u32, set.ne.and.f16.u32, set.ne.or.f16.u32,
+    // set.ne.xor.f16.u32, set.lt.and.f16.u32, set.lt.or.f16.u32, set.lt.xor.f16.u32, set.le.and.f16.u32,
+    // set.le.or.f16.u32, set.le.xor.f16.u32, set.gt.and.f16.u32, set.gt.or.f16.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1198,6 +1351,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.u64, set.eq.or.f16.u64, set.eq.xor.f16.u64, set.ne.and.f16.u64, set.ne.or.f16.u64,
+    // set.ne.xor.f16.u64, set.lt.and.f16.u64, set.lt.or.f16.u64, set.lt.xor.f16.u64, set.le.and.f16.u64,
+    // set.le.or.f16.u64, set.le.xor.f16.u64, set.gt.and.f16.u64, set.gt.or.f16.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1214,6 +1370,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.s16, set.eq.or.f16.s16, set.eq.xor.f16.s16, set.ne.and.f16.s16, set.ne.or.f16.s16,
+    // set.ne.xor.f16.s16, set.lt.and.f16.s16, set.lt.or.f16.s16, set.lt.xor.f16.s16, set.le.and.f16.s16,
+    // set.le.or.f16.s16, set.le.xor.f16.s16, set.gt.and.f16.s16, set.gt.or.f16.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1229,6 +1388,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.s32, set.eq.or.f16.s32, set.eq.xor.f16.s32, set.ne.and.f16.s32, set.ne.or.f16.s32,
+    // set.ne.xor.f16.s32, set.lt.and.f16.s32, set.lt.or.f16.s32, set.lt.xor.f16.s32, set.le.and.f16.s32,
+    // set.le.or.f16.s32, set.le.xor.f16.s32, set.gt.and.f16.s32, set.gt.or.f16.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1244,6 +1406,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.s64, set.eq.or.f16.s64, set.eq.xor.f16.s64, set.ne.and.f16.s64, set.ne.or.f16.s64,
+    // set.ne.xor.f16.s64, set.lt.and.f16.s64, set.lt.or.f16.s64, set.lt.xor.f16.s64, set.le.and.f16.s64,
+    // set.le.or.f16.s64, set.le.xor.f16.s64, set.gt.and.f16.s64, set.gt.or.f16.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1258,6 +1423,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.f32, set.eq.or.f16.f32, set.eq.xor.f16.f32, set.ne.and.f16.f32, set.ne.or.f16.f32,
+    // set.ne.xor.f16.f32, set.lt.and.f16.f32, set.lt.or.f16.f32, set.lt.xor.f16.f32, set.le.and.f16.f32,
+    // set.le.or.f16.f32, set.le.xor.f16.f32, set.gt.and.f16.f32, set.gt.or.f16.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1271,6 +1439,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.f64, set.eq.or.f16.f64, set.eq.xor.f16.f64, set.ne.and.f16.f64, set.ne.or.f16.f64,
+    // set.ne.xor.f16.f64, set.lt.and.f16.f64, set.lt.or.f16.f64, set.lt.xor.f16.f64, set.le.and.f16.f64,
+    // set.le.or.f16.f64, set.le.xor.f16.f64, set.gt.and.f16.f64, set.gt.or.f16.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1285,6 +1456,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.b16, set.eq.or.f16.b16, set.eq.xor.f16.b16, set.ne.and.f16.b16, set.ne.or.f16.b16,
+    // set.ne.xor.f16.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1299,6 +1472,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.b32, set.eq.or.f16.b32, set.eq.xor.f16.b32, set.ne.and.f16.b32, set.ne.or.f16.b32,
+    // set.ne.xor.f16.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1313,6 +1488,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.f16.b64, set.eq.or.f16.b64, set.eq.xor.f16.b64, set.ne.and.f16.b64, set.ne.or.f16.b64,
+    // set.ne.xor.f16.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1362,6 +1539,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.u16, set.ne.bf16.u16, set.lt.bf16.u16, set.le.bf16.u16, set.gt.bf16.u16, set.ge.bf16.u16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.u16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1372,6 +1550,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.u32, set.ne.bf16.u32, set.lt.bf16.u32, set.le.bf16.u32, set.gt.bf16.u32, set.ge.bf16.u32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.u32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1382,6 +1561,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.u64, set.ne.bf16.u64, set.lt.bf16.u64, set.le.bf16.u64, set.gt.bf16.u64, set.ge.bf16.u64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1392,6 +1572,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.s16, set.ne.bf16.s16, set.lt.bf16.s16, set.le.bf16.s16, set.gt.bf16.s16, set.ge.bf16.s16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.s16 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1402,6 +1583,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.s32, set.ne.bf16.s32, set.lt.bf16.s32, set.le.bf16.s32, set.gt.bf16.s32, set.ge.bf16.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.s32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1412,6 +1594,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.s64, set.ne.bf16.s64, set.lt.bf16.s64, set.le.bf16.s64, set.gt.bf16.s64, set.ge.bf16.s64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1420,6 +1603,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.f32, set.ne.bf16.f32, set.lt.bf16.f32, set.le.bf16.f32, set.gt.bf16.f32, set.ge.bf16.f32,
+    // set.equ.bf16.f32, set.neu.bf16.f32, set.ltu.bf16.f32, set.leu.bf16.f32, set.gtu.bf16.f32, set.geu.bf16.f32,
+    // set.num.bf16.f32, set.nan.bf16.f32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.f32 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1427,6 +1613,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.bf16.f64, set.ne.bf16.f64, set.lt.bf16.f64, set.le.bf16.f64, set.gt.bf16.f64, set.ge.bf16.f64,
+    // set.equ.bf16.f64, set.neu.bf16.f64, set.ltu.bf16.f64, set.leu.bf16.f64, set.gtu.bf16.f64, set.geu.bf16.f64,
+    // set.num.bf16.f64, set.nan.bf16.f64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
@@ -1503,6 +1692,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.u16, set.eq.or.bf16.u16, set.eq.xor.bf16.u16, set.ne.and.bf16.u16, set.ne.or.bf16.u16,
+    // set.ne.xor.bf16.u16, set.lt.and.bf16.u16, set.lt.or.bf16.u16, set.lt.xor.bf16.u16, set.le.and.bf16.u16,
+    // set.le.or.bf16.u16, set.le.xor.bf16.u16, set.gt.and.bf16.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1518,6 +1710,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.u32, set.eq.or.bf16.u32, set.eq.xor.bf16.u32, set.ne.and.bf16.u32, set.ne.or.bf16.u32,
+    // set.ne.xor.bf16.u32, set.lt.and.bf16.u32, set.lt.or.bf16.u32, set.lt.xor.bf16.u32, set.le.and.bf16.u32,
+    // set.le.or.bf16.u32, set.le.xor.bf16.u32, set.gt.and.bf16.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1533,6 +1728,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.u64, set.eq.or.bf16.u64, set.eq.xor.bf16.u64, set.ne.and.bf16.u64, set.ne.or.bf16.u64,
+    // set.ne.xor.bf16.u64, set.lt.and.bf16.u64, set.lt.or.bf16.u64, set.lt.xor.bf16.u64, set.le.and.bf16.u64,
+    // set.le.or.bf16.u64, set.le.xor.bf16.u64, set.gt.and.bf16.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1549,6 +1747,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.s16, set.eq.or.bf16.s16, set.eq.xor.bf16.s16, set.ne.and.bf16.s16, set.ne.or.bf16.s16,
+    // set.ne.xor.bf16.s16, set.lt.and.bf16.s16, set.lt.or.bf16.s16, set.lt.xor.bf16.s16, set.le.and.bf16.s16,
+    // set.le.or.bf16.s16, set.le.xor.bf16.s16, set.gt.and.bf16.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1564,6 +1765,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.s32, set.eq.or.bf16.s32, set.eq.xor.bf16.s32, set.ne.and.bf16.s32, set.ne.or.bf16.s32,
+    // set.ne.xor.bf16.s32, set.lt.and.bf16.s32, set.lt.or.bf16.s32, set.lt.xor.bf16.s32, set.le.and.bf16.s32,
+    // set.le.or.bf16.s32, set.le.xor.bf16.s32, set.gt.and.bf16.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1579,6 +1783,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.s64, set.eq.or.bf16.s64, set.eq.xor.bf16.s64, set.ne.and.bf16.s64, set.ne.or.bf16.s64,
+    // set.ne.xor.bf16.s64, set.lt.and.bf16.s64, set.lt.or.bf16.s64, set.lt.xor.bf16.s64, set.le.and.bf16.s64,
+    // set.le.or.bf16.s64, set.le.xor.bf16.s64, set.gt.and.bf16.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1593,6 +1800,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.f32, set.eq.or.bf16.f32, set.eq.xor.bf16.f32, set.ne.and.bf16.f32, set.ne.or.bf16.f32,
+    // set.ne.xor.bf16.f32, set.lt.and.bf16.f32, set.lt.or.bf16.f32, set.lt.xor.bf16.f32, set.le.and.bf16.f32,
+    // set.le.or.bf16.f32, set.le.xor.bf16.f32, set.gt.and.bf16.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1606,6 +1816,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.f64, set.eq.or.bf16.f64, set.eq.xor.bf16.f64, set.ne.and.bf16.f64, set.ne.or.bf16.f64,
+    // set.ne.xor.bf16.f64, set.lt.and.bf16.f64, set.lt.or.bf16.f64, set.lt.xor.bf16.f64, set.le.and.bf16.f64,
+    // set.le.or.bf16.f64, set.le.xor.bf16.f64, set.gt.and.bf16.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1620,6 +1833,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.b16, set.eq.or.bf16.b16, set.eq.xor.bf16.b16, set.ne.and.bf16.b16, set.ne.or.bf16.b16,
+    // set.ne.xor.bf16.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1634,6 +1849,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.b32, set.eq.or.bf16.b32, set.eq.xor.bf16.b32, set.ne.and.bf16.b32, set.ne.or.bf16.b32,
+    // set.ne.xor.bf16.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1648,6 +1865,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
+    // Such as set.eq.and.bf16.b64, set.eq.or.bf16.b64, set.eq.xor.bf16.b64, set.ne.and.bf16.b64, set.ne.or.bf16.b64,
+    // set.ne.xor.bf16.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1688,6 +1907,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.ftz.u32.f32, set.ne.ftz.u32.f32, set.lt.ftz.u32.f32, set.le.ftz.u32.f32, set.gt.ftz.u32.f32,
+  // set.ge.ftz.u32.f32, set.equ.ftz.u32.f32, set.neu.ftz.u32.f32, set.ltu.ftz.u32.f32, set.leu.ftz.u32.f32,
+  // set.gtu.ftz.u32.f32, set.geu.ftz.u32.f32, set.num.ftz.u32.f32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u32.f32 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -1711,6 +1933,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, bool c, Hints.
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.ftz.u32.f32, set.eq.or.ftz.u32.f32, set.eq.xor.ftz.u32.f32, set.ne.and.ftz.u32.f32,
+  // set.ne.or.ftz.u32.f32, set.ne.xor.ftz.u32.f32, set.lt.and.ftz.u32.f32, set.lt.or.ftz.u32.f32,
+  // set.lt.xor.ftz.u32.f32, set.le.and.ftz.u32.f32, set.le.or.ftz.u32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1737,6 +1962,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.ftz.s32.f32, set.ne.ftz.s32.f32, set.lt.ftz.s32.f32, set.le.ftz.s32.f32, set.gt.ftz.s32.f32,
+  // set.ge.ftz.s32.f32, set.equ.ftz.s32.f32, set.neu.ftz.s32.f32, set.ltu.ftz.s32.f32, set.leu.ftz.s32.f32,
+  // set.gtu.ftz.s32.f32, set.geu.ftz.s32.f32, set.num.ftz.s32.f32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s32.f32 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -1760,6 +1988,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, bool c, Hints..
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.ftz.s32.f32, set.eq.or.ftz.s32.f32, set.eq.xor.ftz.s32.f32, set.ne.and.ftz.s32.f32,
+  // set.ne.or.ftz.s32.f32, set.ne.xor.ftz.s32.f32, set.lt.and.ftz.s32.f32, set.lt.or.ftz.s32.f32,
+  // set.lt.xor.ftz.s32.f32, set.le.and.ftz.s32.f32, set.le.or.ftz.s32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1786,6 +2017,9 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<float, float>(guard);
+  // Such as set.eq.ftz.f32.f32, set.ne.ftz.f32.f32, set.lt.ftz.f32.f32, set.le.ftz.f32.f32, set.gt.ftz.f32.f32,
+  // set.ge.ftz.f32.f32, set.equ.ftz.f32.f32, set.neu.ftz.f32.f32, set.ltu.ftz.f32.f32, set.leu.ftz.f32.f32,
+  // set.gtu.ftz.f32.f32, set.geu.ftz.f32.f32, set.num.ftz.f32.f32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f32.f32 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+f"(d)
@@ -1809,6 +2043,9 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<float, float>(guard);
+  // Such as set.eq.and.ftz.f32.f32, set.eq.or.ftz.f32.f32, set.eq.xor.ftz.f32.f32, set.ne.and.ftz.f32.f32,
+  // set.ne.or.ftz.f32.f32, set.ne.xor.ftz.f32.f32, set.lt.and.ftz.f32.f32, set.lt.or.ftz.f32.f32,
+  // set.lt.xor.ftz.f32.f32, set.le.and.ftz.f32.f32, set.le.or.ftz.f32.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1839,6 +2076,9 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Result>(guard);
+  // Such as set.eq.ftz.f16.f32, set.ne.ftz.f16.f32, set.lt.ftz.f16.f32, set.le.ftz.f16.f32, set.gt.ftz.f16.f32,
+  // set.ge.ftz.f16.f32, set.equ.ftz.f16.f32, set.neu.ftz.f16.f32, set.ltu.ftz.f16.f32, set.leu.ftz.f16.f32,
+  // set.gtu.ftz.f16.f32, set.geu.ftz.f16.f32, set.num.ftz.f16.f32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16.f32 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -1866,6 +2106,9 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
+  // Such as set.eq.and.ftz.f16.f32, set.eq.or.ftz.f16.f32, set.eq.xor.ftz.f16.f32, set.ne.and.ftz.f16.f32,
+  // set.ne.or.ftz.f16.f32, set.ne.xor.ftz.f16.f32, set.lt.and.ftz.f16.f32, set.lt.or.ftz.f16.f32,
+  // set.lt.xor.ftz.f16.f32, set.le.and.ftz.f16.f32, set.le.or.ftz.f16.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1897,6 +2140,9 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.u16.f16, set.ne.u16.f16, set.lt.u16.f16, set.le.u16.f16, set.gt.u16.f16, set.ge.u16.f16,
+  // set.equ.u16.f16, set.neu.u16.f16, set.ltu.u16.f16, set.leu.u16.f16, set.gtu.u16.f16, set.geu.u16.f16,
+  // set.num.u16.f16, set.nan.u16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -1924,6 +2170,9 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.and.u16.f16, set.eq.or.u16.f16, set.eq.xor.u16.f16, set.ne.and.u16.f16, set.ne.or.u16.f16,
+  // set.ne.xor.u16.f16, set.lt.and.u16.f16, set.lt.or.u16.f16, set.lt.xor.u16.f16, set.le.and.u16.f16,
+  // set.le.or.u16.f16, set.le.xor.u16.f16, set.gt.and.u16.f16, set.gt.or.u16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1955,6 +2204,9 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.u16.bf16, set.ne.u16.bf16, set.lt.u16.bf16, set.le.u16.bf16, set.gt.u16.bf16, set.ge.u16.bf16,
+  // set.equ.u16.bf16, set.neu.u16.bf16, set.ltu.u16.bf16, set.leu.u16.bf16, set.gtu.u16.bf16, set.geu.u16.bf16,
+  // set.num.u16.bf16, set.nan.u16.bf16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -1982,6 +2234,9 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.and.u16.bf16, set.eq.or.u16.bf16, set.eq.xor.u16.bf16, set.ne.and.u16.bf16, set.ne.or.u16.bf16,
+  // set.ne.xor.u16.bf16, set.lt.and.u16.bf16, set.lt.or.u16.bf16, set.lt.xor.u16.bf16, set.le.and.u16.bf16,
+  // set.le.or.u16.bf16, set.le.xor.u16.bf16, set.gt.and.u16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2013,6 +2268,9 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.s16.f16, set.ne.s16.f16, set.lt.s16.f16, set.le.s16.f16, set.gt.s16.f16, set.ge.s16.f16,
+  // set.equ.s16.f16, set.neu.s16.f16, set.ltu.s16.f16, set.leu.s16.f16, set.gtu.s16.f16, set.geu.s16.f16,
+  // set.num.s16.f16, set.nan.s16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2040,6 +2298,9 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.and.s16.f16, set.eq.or.s16.f16, set.eq.xor.s16.f16, set.ne.and.s16.f16, set.ne.or.s16.f16,
+  // set.ne.xor.s16.f16, set.lt.and.s16.f16, set.lt.or.s16.f16, set.lt.xor.s16.f16, set.le.and.s16.f16,
+  // set.le.or.s16.f16, set.le.xor.s16.f16, set.gt.and.s16.f16, set.gt.or.s16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2071,6 +2332,9 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.s16.bf16, set.ne.s16.bf16, set.lt.s16.bf16, set.le.s16.bf16, set.gt.s16.bf16, set.ge.s16.bf16,
+  // set.equ.s16.bf16, set.neu.s16.bf16, set.ltu.s16.bf16, set.leu.s16.bf16, set.gtu.s16.bf16, set.geu.s16.bf16,
+  // set.num.s16.bf16, set.nan.s16.bf16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2098,6 +2362,9 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.and.s16.bf16, set.eq.or.s16.bf16, set.eq.xor.s16.bf16, set.ne.and.s16.bf16, set.ne.or.s16.bf16,
+  // set.ne.xor.s16.bf16, set.lt.and.s16.bf16, set.lt.or.s16.bf16, set.lt.xor.s16.bf16, set.le.and.s16.bf16,
+  // set.le.or.s16.bf16, set.le.xor.s16.bf16, set.gt.and.s16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2129,6 +2396,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.u32.f16, set.ne.u32.f16, set.lt.u32.f16, set.le.u32.f16, set.gt.u32.f16, set.ge.u32.f16,
+  // set.equ.u32.f16, set.neu.u32.f16, set.ltu.u32.f16, set.leu.u32.f16, set.gtu.u32.f16, set.geu.u32.f16,
+  // set.num.u32.f16, set.nan.u32.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2156,6 +2426,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.u32.f16, set.eq.or.u32.f16, set.eq.xor.u32.f16, set.ne.and.u32.f16, set.ne.or.u32.f16,
+  // set.ne.xor.u32.f16, set.lt.and.u32.f16, set.lt.or.u32.f16, set.lt.xor.u32.f16, set.le.and.u32.f16,
+  // set.le.or.u32.f16, set.le.xor.u32.f16, set.gt.and.u32.f16, set.gt.or.u32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2187,6 +2460,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.u32.bf16, set.ne.u32.bf16, set.lt.u32.bf16, set.le.u32.bf16, set.gt.u32.bf16, set.ge.u32.bf16,
+  // set.equ.u32.bf16, set.neu.u32.bf16, set.ltu.u32.bf16, set.leu.u32.bf16, set.gtu.u32.bf16, set.geu.u32.bf16,
+  // set.num.u32.bf16, set.nan.u32.bf16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2214,6 +2490,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.u32.bf16, set.eq.or.u32.bf16, set.eq.xor.u32.bf16, set.ne.and.u32.bf16, set.ne.or.u32.bf16,
+  // set.ne.xor.u32.bf16, set.lt.and.u32.bf16, set.lt.or.u32.bf16, set.lt.xor.u32.bf16, set.le.and.u32.bf16,
+  // set.le.or.u32.bf16, set.le.xor.u32.bf16, set.gt.and.u32.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2245,6 +2524,9 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.s32.f16, set.ne.s32.f16, set.lt.s32.f16, set.le.s32.f16, set.gt.s32.f16, set.ge.s32.f16,
+  // set.equ.s32.f16, set.neu.s32.f16, set.ltu.s32.f16, set.leu.s32.f16, set.gtu.s32.f16, set.geu.s32.f16,
+  // set.num.s32.f16, set.nan.s32.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2272,6 +2554,9 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.s32.f16, set.eq.or.s32.f16, set.eq.xor.s32.f16, set.ne.and.s32.f16, set.ne.or.s32.f16,
+  // set.ne.xor.s32.f16, set.lt.and.s32.f16, set.lt.or.s32.f16, set.lt.xor.s32.f16, set.le.and.s32.f16,
+  // set.le.or.s32.f16, set.le.xor.s32.f16, set.gt.and.s32.f16, set.gt.or.s32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2303,6 +2588,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.s32.bf16, set.ne.s32.bf16, set.lt.s32.bf16, set.le.s32.bf16, set.gt.s32.bf16, set.ge.s32.bf16,
+  // set.equ.s32.bf16, set.neu.s32.bf16, set.ltu.s32.bf16, set.leu.s32.bf16, set.gtu.s32.bf16, set.geu.s32.bf16,
+  // set.num.s32.bf16, set.nan.s32.bf16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2330,6 +2618,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.s32.bf16, set.eq.or.s32.bf16, set.eq.xor.s32.bf16, set.ne.and.s32.bf16, set.ne.or.s32.bf16,
+  // set.ne.xor.s32.bf16, set.lt.and.s32.bf16, set.lt.or.s32.bf16, set.lt.xor.s32.bf16, set.le.and.s32.bf16,
+  // set.le.or.s32.bf16, set.le.xor.s32.bf16, set.gt.and.s32.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2361,6 +2652,9 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.f16.f16, set.ne.f16.f16, set.lt.f16.f16, set.le.f16.f16, set.gt.f16.f16, set.ge.f16.f16,
+  // set.equ.f16.f16, set.neu.f16.f16, set.ltu.f16.f16, set.leu.f16.f16, set.gtu.f16.f16, set.geu.f16.f16,
+  // set.num.f16.f16, set.nan.f16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2389,6 +2683,9 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.and.f16.f16, set.eq.or.f16.f16, set.eq.xor.f16.f16, set.ne.and.f16.f16, set.ne.or.f16.f16,
+  // set.ne.xor.f16.f16, set.lt.and.f16.f16, set.lt.or.f16.f16, set.lt.xor.f16.f16, set.le.and.f16.f16,
+  // set.le.or.f16.f16, set.le.xor.f16.f16, set.gt.and.f16.f16, set.gt.or.f16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2423,6 +2720,9 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Result>(guard);
+  // Such as set.eq.bf16.f16, set.ne.bf16.f16, set.lt.bf16.f16, set.le.bf16.f16, set.gt.bf16.f16, set.ge.bf16.f16,
+  // set.equ.bf16.f16, set.neu.bf16.f16, set.ltu.bf16.f16, set.leu.bf16.f16, set.gtu.bf16.f16, set.geu.bf16.f16,
+  // set.num.bf16.f16, set.nan.bf16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2454,6 +2754,9 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
+  // Such as set.eq.and.bf16.f16, set.eq.or.bf16.f16, set.eq.xor.bf16.f16, set.ne.and.bf16.f16, set.ne.or.bf16.f16,
+  // set.ne.xor.bf16.f16, set.lt.and.bf16.f16, set.lt.or.bf16.f16, set.lt.xor.bf16.f16, set.le.and.bf16.f16,
+  // set.le.or.bf16.f16, set.le.xor.bf16.f16, set.gt.and.bf16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2485,6 +2788,9 @@ PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.bf16.bf16, set.ne.bf16.bf16, set.lt.bf16.bf16, set.le.bf16.bf16, set.gt.bf16.bf16, set.ge.bf16.bf16,
+  // set.equ.bf16.bf16, set.neu.bf16.bf16, set.ltu.bf16.bf16, set.leu.bf16.bf16, set.gtu.bf16.bf16, set.geu.bf16.bf16,
+  // set.num.bf16.bf16, set.nan.bf16.bf16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2513,6 +2819,9 @@ PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.and.bf16.bf16, set.eq.or.bf16.bf16, set.eq.xor.bf16.bf16, set.ne.and.bf16.bf16, set.ne.or.bf16.bf16,
+  // set.ne.xor.bf16.bf16, set.lt.and.bf16.bf16, set.lt.or.bf16.bf16, set.lt.xor.bf16.bf16, set.le.and.bf16.bf16,
+  // set.le.or.bf16.bf16, set.le.xor.bf16.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2544,6 +2853,9 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, Hints...) 
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.ftz.u16.f16, set.ne.ftz.u16.f16, set.lt.ftz.u16.f16, set.le.ftz.u16.f16, set.gt.ftz.u16.f16,
+  // set.ge.ftz.u16.f16, set.equ.ftz.u16.f16, set.neu.ftz.u16.f16, set.ltu.ftz.u16.f16, set.leu.ftz.u16.f16,
+  // set.gtu.ftz.u16.f16, set.geu.ftz.u16.f16, set.num.ftz.u16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2571,6 +2883,9 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
+  // Such as set.eq.and.ftz.u16.f16, set.eq.or.ftz.u16.f16, set.eq.xor.ftz.u16.f16, set.ne.and.ftz.u16.f16,
+  // set.ne.or.ftz.u16.f16, set.ne.xor.ftz.u16.f16, set.lt.and.ftz.u16.f16, set.lt.or.ftz.u16.f16,
+  // set.lt.xor.ftz.u16.f16, set.le.and.ftz.u16.f16, set.le.or.ftz.u16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2602,6 +2917,9 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.ftz.s16.f16, set.ne.ftz.s16.f16, set.lt.ftz.s16.f16, set.le.ftz.s16.f16, set.gt.ftz.s16.f16,
+  // set.ge.ftz.s16.f16, set.equ.ftz.s16.f16, set.neu.ftz.s16.f16, set.ltu.ftz.s16.f16, set.leu.ftz.s16.f16,
+  // set.gtu.ftz.s16.f16, set.geu.ftz.s16.f16, set.num.ftz.s16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2629,6 +2947,9 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
+  // Such as set.eq.and.ftz.s16.f16, set.eq.or.ftz.s16.f16, set.eq.xor.ftz.s16.f16, set.ne.and.ftz.s16.f16,
+  // set.ne.or.ftz.s16.f16, set.ne.xor.ftz.s16.f16, set.lt.and.ftz.s16.f16, set.lt.or.ftz.s16.f16,
+  // set.lt.xor.ftz.s16.f16, set.le.and.ftz.s16.f16, set.le.or.ftz.s16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2660,6 +2981,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, Hints...) 
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.ftz.u32.f16, set.ne.ftz.u32.f16, set.lt.ftz.u32.f16, set.le.ftz.u32.f16, set.gt.ftz.u32.f16,
+  // set.ge.ftz.u32.f16, set.equ.ftz.u32.f16, set.neu.ftz.u32.f16, set.ltu.ftz.u32.f16, set.leu.ftz.u32.f16,
+  // set.gtu.ftz.u32.f16, set.geu.ftz.u32.f16, set.num.ftz.u32.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2687,6 +3011,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.ftz.u32.f16, set.eq.or.ftz.u32.f16, set.eq.xor.ftz.u32.f16, set.ne.and.ftz.u32.f16,
+  // set.ne.or.ftz.u32.f16, set.ne.xor.ftz.u32.f16, set.lt.and.ftz.u32.f16, set.lt.or.ftz.u32.f16,
+  // set.lt.xor.ftz.u32.f16, set.le.and.ftz.u32.f16, set.le.or.ftz.u32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2718,6 +3045,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.ftz.s32.f16, set.ne.ftz.s32.f16, set.lt.ftz.s32.f16, set.le.ftz.s32.f16, set.gt.ftz.s32.f16,
+  // set.ge.ftz.s32.f16, set.equ.ftz.s32.f16, set.neu.ftz.s32.f16, set.ltu.ftz.s32.f16, set.leu.ftz.s32.f16,
+  // set.gtu.ftz.s32.f16, set.geu.ftz.s32.f16, set.num.ftz.s32.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2745,6 +3075,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.ftz.s32.f16, set.eq.or.ftz.s32.f16, set.eq.xor.ftz.s32.f16, set.ne.and.ftz.s32.f16,
+  // set.ne.or.ftz.s32.f16, set.ne.xor.ftz.s32.f16, set.lt.and.ftz.s32.f16, set.lt.or.ftz.s32.f16,
+  // set.lt.xor.ftz.s32.f16, set.le.and.ftz.s32.f16, set.le.or.ftz.s32.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2776,6 +3109,9 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) 
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.ftz.f16.f16, set.ne.ftz.f16.f16, set.lt.ftz.f16.f16, set.le.ftz.f16.f16, set.gt.ftz.f16.f16,
+  // set.ge.ftz.f16.f16, set.equ.ftz.f16.f16, set.neu.ftz.f16.f16, set.ltu.ftz.f16.f16, set.leu.ftz.f16.f16,
+  // set.gtu.ftz.f16.f16, set.geu.ftz.f16.f16, set.num.ftz.f16.f16
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
@@ -2804,6 +3140,9 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
+  // Such as set.eq.and.ftz.f16.f16, set.eq.or.ftz.f16.f16, set.eq.xor.ftz.f16.f16, set.ne.and.ftz.f16.f16,
+  // set.ne.or.ftz.f16.f16, set.ne.xor.ftz.f16.f16, set.lt.and.ftz.f16.f16, set.lt.or.ftz.f16.f16,
+  // set.lt.xor.ftz.f16.f16, set.le.and.ftz.f16.f16, set.le.or.ftz.f16.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2835,6 +3174,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.u32.f16x2, set.ne.u32.f16x2, set.lt.u32.f16x2, set.le.u32.f16x2, set.gt.u32.f16x2, set.ge.u32.f16x2,
+  // set.equ.u32.f16x2, set.neu.u32.f16x2, set.ltu.u32.f16x2, set.leu.u32.f16x2, set.gtu.u32.f16x2, set.geu.u32.f16x2,
+  // set.num.u32.f16x2, set.nan.u32.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2862,6 +3204,9 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.u32.f16x2, set.eq.or.u32.f16x2, set.eq.xor.u32.f16x2, set.ne.and.u32.f16x2, set.ne.or.u32.f16x2,
+  // set.ne.xor.u32.f16x2, set.lt.and.u32.f16x2, set.lt.or.u32.f16x2, set.lt.xor.u32.f16x2, set.le.and.u32.f16x2,
+  // set.le.or.u32.f16x2, set.le.xor.u32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2893,6 +3238,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.u32.bf16x2, set.ne.u32.bf16x2, set.lt.u32.bf16x2, set.le.u32.bf16x2, set.gt.u32.bf16x2,
+  // set.ge.u32.bf16x2, set.equ.u32.bf16x2, set.neu.u32.bf16x2, set.ltu.u32.bf16x2, set.leu.u32.bf16x2,
+  // set.gtu.u32.bf16x2, set.geu.u32.bf16x2, set.num.u32.bf16x2, set.nan.u32.bf16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2920,6 +3268,9 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.u32.bf16x2, set.eq.or.u32.bf16x2, set.eq.xor.u32.bf16x2, set.ne.and.u32.bf16x2,
+  // set.ne.or.u32.bf16x2, set.ne.xor.u32.bf16x2, set.lt.and.u32.bf16x2, set.lt.or.u32.bf16x2, set.lt.xor.u32.bf16x2,
+  // set.le.and.u32.bf16x2, set.le.or.u32.bf16x2, set.le.xor.u32.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2951,6 +3302,9 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.s32.f16x2, set.ne.s32.f16x2, set.lt.s32.f16x2, set.le.s32.f16x2, set.gt.s32.f16x2, set.ge.s32.f16x2,
+  // set.equ.s32.f16x2, set.neu.s32.f16x2, set.ltu.s32.f16x2, set.leu.s32.f16x2, set.gtu.s32.f16x2, set.geu.s32.f16x2,
+  // set.num.s32.f16x2, set.nan.s32.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -2978,6 +3332,9 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.s32.f16x2, set.eq.or.s32.f16x2, set.eq.xor.s32.f16x2, set.ne.and.s32.f16x2, set.ne.or.s32.f16x2,
+  // set.ne.xor.s32.f16x2, set.lt.and.s32.f16x2, set.lt.or.s32.f16x2, set.lt.xor.s32.f16x2, set.le.and.s32.f16x2,
+  // set.le.or.s32.f16x2, set.le.xor.s32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3009,6 +3366,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.s32.bf16x2, set.ne.s32.bf16x2, set.lt.s32.bf16x2, set.le.s32.bf16x2, set.gt.s32.bf16x2,
+  // set.ge.s32.bf16x2, set.equ.s32.bf16x2, set.neu.s32.bf16x2, set.ltu.s32.bf16x2, set.leu.s32.bf16x2,
+  // set.gtu.s32.bf16x2, set.geu.s32.bf16x2, set.num.s32.bf16x2, set.nan.s32.bf16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3036,6 +3396,9 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.s32.bf16x2, set.eq.or.s32.bf16x2, set.eq.xor.s32.bf16x2, set.ne.and.s32.bf16x2,
+  // set.ne.or.s32.bf16x2, set.ne.xor.s32.bf16x2, set.lt.and.s32.bf16x2, set.lt.or.s32.bf16x2, set.lt.xor.s32.bf16x2,
+  // set.le.and.s32.bf16x2, set.le.or.s32.bf16x2, set.le.xor.s32.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3067,6 +3430,9 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) 
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.f16x2.f16x2, set.ne.f16x2.f16x2, set.lt.f16x2.f16x2, set.le.f16x2.f16x2, set.gt.f16x2.f16x2,
+  // set.ge.f16x2.f16x2, set.equ.f16x2.f16x2, set.neu.f16x2.f16x2, set.ltu.f16x2.f16x2, set.leu.f16x2.f16x2,
+  // set.gtu.f16x2.f16x2, set.geu.f16x2.f16x2, set.num.f16x2.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3095,6 +3461,9 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.and.f16x2.f16x2, set.eq.or.f16x2.f16x2, set.eq.xor.f16x2.f16x2, set.ne.and.f16x2.f16x2,
+  // set.ne.or.f16x2.f16x2, set.ne.xor.f16x2.f16x2, set.lt.and.f16x2.f16x2, set.lt.or.f16x2.f16x2,
+  // set.lt.xor.f16x2.f16x2, set.le.and.f16x2.f16x2, set.le.or.f16x2.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3126,6 +3495,9 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.bf16x2.bf16x2, set.ne.bf16x2.bf16x2, set.lt.bf16x2.bf16x2, set.le.bf16x2.bf16x2,
+  // set.gt.bf16x2.bf16x2, set.ge.bf16x2.bf16x2, set.equ.bf16x2.bf16x2, set.neu.bf16x2.bf16x2, set.ltu.bf16x2.bf16x2,
+  // set.leu.bf16x2.bf16x2, set.gtu.bf16x2.bf16x2, set.geu.bf16x2.bf16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16x2.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3154,6 +3526,9 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, 
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.and.bf16x2.bf16x2, set.eq.or.bf16x2.bf16x2, set.eq.xor.bf16x2.bf16x2, set.ne.and.bf16x2.bf16x2,
+  // set.ne.or.bf16x2.bf16x2, set.ne.xor.bf16x2.bf16x2, set.lt.and.bf16x2.bf16x2, set.lt.or.bf16x2.bf16x2,
+  // set.lt.xor.bf16x2.bf16x2, set.le.and.bf16x2.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3185,6 +3560,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, Hints...
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.ftz.u32.f16x2, set.ne.ftz.u32.f16x2, set.lt.ftz.u32.f16x2, set.le.ftz.u32.f16x2,
+  // set.gt.ftz.u32.f16x2, set.ge.ftz.u32.f16x2, set.equ.ftz.u32.f16x2, set.neu.ftz.u32.f16x2, set.ltu.ftz.u32.f16x2,
+  // set.leu.ftz.u32.f16x2, set.gtu.ftz.u32.f16x2, set.geu.ftz.u32.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3212,6 +3590,9 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, 
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  // Such as set.eq.and.ftz.u32.f16x2, set.eq.or.ftz.u32.f16x2, set.eq.xor.ftz.u32.f16x2, set.ne.and.ftz.u32.f16x2,
+  // set.ne.or.ftz.u32.f16x2, set.ne.xor.ftz.u32.f16x2, set.lt.and.ftz.u32.f16x2, set.lt.or.ftz.u32.f16x2,
+  // set.lt.xor.ftz.u32.f16x2, set.le.and.ftz.u32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3243,6 +3624,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, Hints...)
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.ftz.s32.f16x2, set.ne.ftz.s32.f16x2, set.lt.ftz.s32.f16x2, set.le.ftz.s32.f16x2,
+  // set.gt.ftz.s32.f16x2, set.ge.ftz.s32.f16x2, set.equ.ftz.s32.f16x2, set.neu.ftz.s32.f16x2, set.ltu.ftz.s32.f16x2,
+  // set.leu.ftz.s32.f16x2, set.gtu.ftz.s32.f16x2, set.geu.ftz.s32.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3270,6 +3654,9 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
+  // Such as set.eq.and.ftz.s32.f16x2, set.eq.or.ftz.s32.f16x2, set.eq.xor.ftz.s32.f16x2, set.ne.and.ftz.s32.f16x2,
+  // set.ne.or.ftz.s32.f16x2, set.ne.xor.ftz.s32.f16x2, set.lt.and.ftz.s32.f16x2, set.lt.or.ftz.s32.f16x2,
+  // set.lt.xor.ftz.s32.f16x2, set.le.and.ftz.s32.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3301,6 +3688,9 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints.
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.ftz.f16x2.f16x2, set.ne.ftz.f16x2.f16x2, set.lt.ftz.f16x2.f16x2, set.le.ftz.f16x2.f16x2,
+  // set.gt.ftz.f16x2.f16x2, set.ge.ftz.f16x2.f16x2, set.equ.ftz.f16x2.f16x2, set.neu.ftz.f16x2.f16x2,
+  // set.ltu.ftz.f16x2.f16x2, set.leu.ftz.f16x2.f16x2, set.gtu.ftz.f16x2.f16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3329,6 +3719,9 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
+  // Such as set.eq.and.ftz.f16x2.f16x2, set.eq.or.ftz.f16x2.f16x2, set.eq.xor.ftz.f16x2.f16x2,
+  // set.ne.and.ftz.f16x2.f16x2, set.ne.or.ftz.f16x2.f16x2, set.ne.xor.ftz.f16x2.f16x2, set.lt.and.ftz.f16x2.f16x2,
+  // set.lt.or.ftz.f16x2.f16x2, set.lt.xor.ftz.f16x2.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -3356,6 +3749,8 @@ PTXGEN_DEVICE AType set_u8x4(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", "PTXGEN_HAS_SET_U8X4", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as set.eq.u8x4, set.ne.u8x4, set.lt.u8x4, set.le.u8x4, set.gt.u8x4, set.ge.u8x4, set.lo.u8x4, set.ls.u8x4,
+  // set.hi.u8x4, set.hs.u8x4
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u8x4 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3376,6 +3771,7 @@ PTXGEN_DEVICE AType set_s8x4(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", "PTXGEN_HAS_SET_S8X4", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as set.eq.s8x4, set.ne.s8x4, set.lt.s8x4, set.le.s8x4, set.gt.s8x4, set.ge.s8x4
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s8x4 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3397,6 +3793,8 @@ PTXGEN_DEVICE AType set_u16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", "PTXGEN_HAS_SET_U16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as set.eq.u16x2, set.ne.u16x2, set.lt.u16x2, set.le.u16x2, set.gt.u16x2, set.ge.u16x2, set.lo.u16x2,
+  // set.ls.u16x2, set.hi.u16x2, set.hs.u16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
@@ -3417,6 +3815,7 @@ PTXGEN_DEVICE AType set_s16x2(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", "PTXGEN_HAS_SET_S16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as set.eq.s16x2, set.ne.s16x2, set.lt.s16x2, set.le.s16x2, set.gt.s16x2, set.ge.s16x2
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)

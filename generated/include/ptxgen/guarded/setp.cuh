@@ -1118,6 +1118,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.u16, setp.ne.u16, setp.lt.u16, setp.le.u16, setp.gt.u16, setp.ge.u16, setp.lo.u16, setp.ls.u16,
+    // setp.hi.u16, setp.hs.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1139,6 +1141,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.u32, setp.ne.u32, setp.lt.u32, setp.le.u32, setp.gt.u32, setp.ge.u32, setp.lo.u32, setp.ls.u32,
+    // setp.hi.u32, setp.hs.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1160,6 +1164,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.u64, setp.ne.u64, setp.lt.u64, setp.le.u64, setp.gt.u64, setp.ge.u64, setp.lo.u64, setp.ls.u64,
+    // setp.hi.u64, setp.hs.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1181,6 +1187,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.s16, setp.ne.s16, setp.lt.s16, setp.le.s16, setp.gt.s16, setp.ge.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1202,6 +1209,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.s32, setp.ne.s32, setp.lt.s32, setp.le.s32, setp.gt.s32, setp.ge.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1223,6 +1231,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.s64, setp.ne.s64, setp.lt.s64, setp.le.s64, setp.gt.s64, setp.ge.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1243,6 +1252,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.f32, setp.ne.f32, setp.lt.f32, setp.le.f32, setp.gt.f32, setp.ge.f32, setp.equ.f32, setp.neu.f32,
+    // setp.ltu.f32, setp.leu.f32, setp.gtu.f32, setp.geu.f32, setp.num.f32, setp.nan.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1262,6 +1273,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.f64, setp.ne.f64, setp.lt.f64, setp.le.f64, setp.gt.f64, setp.ge.f64, setp.equ.f64, setp.neu.f64,
+    // setp.ltu.f64, setp.leu.f64, setp.gtu.f64, setp.geu.f64, setp.num.f64, setp.nan.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1408,6 +1421,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.u16, setp.eq.or.u16, setp.eq.xor.u16, setp.ne.and.u16, setp.ne.or.u16, setp.ne.xor.u16,
+    // setp.lt.and.u16, setp.lt.or.u16, setp.lt.xor.u16, setp.le.and.u16, setp.le.or.u16, setp.le.xor.u16,
+    // setp.gt.and.u16, setp.gt.or.u16, setp.gt.xor.u16, setp.ge.and.u16, setp.ge.or.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1426,6 +1442,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.u32, setp.eq.or.u32, setp.eq.xor.u32, setp.ne.and.u32, setp.ne.or.u32, setp.ne.xor.u32,
+    // setp.lt.and.u32, setp.lt.or.u32, setp.lt.xor.u32, setp.le.and.u32, setp.le.or.u32, setp.le.xor.u32,
+    // setp.gt.and.u32, setp.gt.or.u32, setp.gt.xor.u32, setp.ge.and.u32, setp.ge.or.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1444,6 +1463,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.u64, setp.eq.or.u64, setp.eq.xor.u64, setp.ne.and.u64, setp.ne.or.u64, setp.ne.xor.u64,
+    // setp.lt.and.u64, setp.lt.or.u64, setp.lt.xor.u64, setp.le.and.u64, setp.le.or.u64, setp.le.xor.u64,
+    // setp.gt.and.u64, setp.gt.or.u64, setp.gt.xor.u64, setp.ge.and.u64, setp.ge.or.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1463,6 +1485,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.s16, setp.eq.or.s16, setp.eq.xor.s16, setp.ne.and.s16, setp.ne.or.s16, setp.ne.xor.s16,
+    // setp.lt.and.s16, setp.lt.or.s16, setp.lt.xor.s16, setp.le.and.s16, setp.le.or.s16, setp.le.xor.s16,
+    // setp.gt.and.s16, setp.gt.or.s16, setp.gt.xor.s16, setp.ge.and.s16, setp.ge.or.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1481,6 +1506,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.s32, setp.eq.or.s32, setp.eq.xor.s32, setp.ne.and.s32, setp.ne.or.s32, setp.ne.xor.s32,
+    // setp.lt.and.s32, setp.lt.or.s32, setp.lt.xor.s32, setp.le.and.s32, setp.le.or.s32, setp.le.xor.s32,
+    // setp.gt.and.s32, setp.gt.or.s32, setp.gt.xor.s32, setp.ge.and.s32, setp.ge.or.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1499,6 +1527,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.s64, setp.eq.or.s64, setp.eq.xor.s64, setp.ne.and.s64, setp.ne.or.s64, setp.ne.xor.s64,
+    // setp.lt.and.s64, setp.lt.or.s64, setp.lt.xor.s64, setp.le.and.s64, setp.le.or.s64, setp.le.xor.s64,
+    // setp.gt.and.s64, setp.gt.or.s64, setp.gt.xor.s64, setp.ge.and.s64, setp.ge.or.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1517,6 +1548,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.f32, setp.eq.or.f32, setp.eq.xor.f32, setp.ne.and.f32, setp.ne.or.f32, setp.ne.xor.f32,
+    // setp.lt.and.f32, setp.lt.or.f32, setp.lt.xor.f32, setp.le.and.f32, setp.le.or.f32, setp.le.xor.f32,
+    // setp.gt.and.f32, setp.gt.or.f32, setp.gt.xor.f32, setp.ge.and.f32, setp.ge.or.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1534,6 +1568,9 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.f64, setp.eq.or.f64, setp.eq.xor.f64, setp.ne.and.f64, setp.ne.or.f64, setp.ne.xor.f64,
+    // setp.lt.and.f64, setp.lt.or.f64, setp.lt.xor.f64, setp.le.and.f64, setp.le.or.f64, setp.le.xor.f64,
+    // setp.gt.and.f64, setp.gt.or.f64, setp.gt.xor.f64, setp.ge.and.f64, setp.ge.or.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1551,6 +1588,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.b16, setp.eq.or.b16, setp.eq.xor.b16, setp.ne.and.b16, setp.ne.or.b16, setp.ne.xor.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1568,6 +1606,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.b32, setp.eq.or.b32, setp.eq.xor.b32, setp.ne.and.b32, setp.ne.or.b32, setp.ne.xor.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1585,6 +1624,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.eq.and.b64, setp.eq.or.b64, setp.eq.xor.b64, setp.ne.and.b64, setp.ne.or.b64, setp.ne.xor.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1625,6 +1665,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.u16, setp.eq.or.u16, setp.eq.xor.u16, setp.ne.and.u16, setp.ne.or.u16, setp.ne.xor.u16,
+    // setp.lt.and.u16, setp.lt.or.u16, setp.lt.xor.u16, setp.le.and.u16, setp.le.or.u16, setp.le.xor.u16,
+    // setp.gt.and.u16, setp.gt.or.u16, setp.gt.xor.u16, setp.ge.and.u16, setp.ge.or.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1648,6 +1691,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.u32, setp.eq.or.u32, setp.eq.xor.u32, setp.ne.and.u32, setp.ne.or.u32, setp.ne.xor.u32,
+    // setp.lt.and.u32, setp.lt.or.u32, setp.lt.xor.u32, setp.le.and.u32, setp.le.or.u32, setp.le.xor.u32,
+    // setp.gt.and.u32, setp.gt.or.u32, setp.gt.xor.u32, setp.ge.and.u32, setp.ge.or.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1671,6 +1717,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.u64, setp.eq.or.u64, setp.eq.xor.u64, setp.ne.and.u64, setp.ne.or.u64, setp.ne.xor.u64,
+    // setp.lt.and.u64, setp.lt.or.u64, setp.lt.xor.u64, setp.le.and.u64, setp.le.or.u64, setp.le.xor.u64,
+    // setp.gt.and.u64, setp.gt.or.u64, setp.gt.xor.u64, setp.ge.and.u64, setp.ge.or.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1695,6 +1744,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.s16, setp.eq.or.s16, setp.eq.xor.s16, setp.ne.and.s16, setp.ne.or.s16, setp.ne.xor.s16,
+    // setp.lt.and.s16, setp.lt.or.s16, setp.lt.xor.s16, setp.le.and.s16, setp.le.or.s16, setp.le.xor.s16,
+    // setp.gt.and.s16, setp.gt.or.s16, setp.gt.xor.s16, setp.ge.and.s16, setp.ge.or.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1718,6 +1770,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.s32, setp.eq.or.s32, setp.eq.xor.s32, setp.ne.and.s32, setp.ne.or.s32, setp.ne.xor.s32,
+    // setp.lt.and.s32, setp.lt.or.s32, setp.lt.xor.s32, setp.le.and.s32, setp.le.or.s32, setp.le.xor.s32,
+    // setp.gt.and.s32, setp.gt.or.s32, setp.gt.xor.s32, setp.ge.and.s32, setp.ge.or.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1741,6 +1796,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.s64, setp.eq.or.s64, setp.eq.xor.s64, setp.ne.and.s64, setp.ne.or.s64, setp.ne.xor.s64,
+    // setp.lt.and.s64, setp.lt.or.s64, setp.lt.xor.s64, setp.le.and.s64, setp.le.or.s64, setp.le.xor.s64,
+    // setp.gt.and.s64, setp.gt.or.s64, setp.gt.xor.s64, setp.ge.and.s64, setp.ge.or.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1764,6 +1822,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.f32, setp.eq.or.f32, setp.eq.xor.f32, setp.ne.and.f32, setp.ne.or.f32, setp.ne.xor.f32,
+    // setp.lt.and.f32, setp.lt.or.f32, setp.lt.xor.f32, setp.le.and.f32, setp.le.or.f32, setp.le.xor.f32,
+    // setp.gt.and.f32, setp.gt.or.f32, setp.gt.xor.f32, setp.ge.and.f32, setp.ge.or.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1786,6 +1847,9 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.f64, setp.eq.or.f64, setp.eq.xor.f64, setp.ne.and.f64, setp.ne.or.f64, setp.ne.xor.f64,
+    // setp.lt.and.f64, setp.lt.or.f64, setp.lt.xor.f64, setp.le.and.f64, setp.le.or.f64, setp.le.xor.f64,
+    // setp.gt.and.f64, setp.gt.or.f64, setp.gt.xor.f64, setp.ge.and.f64, setp.ge.or.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1808,6 +1872,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.b16, setp.eq.or.b16, setp.eq.xor.b16, setp.ne.and.b16, setp.ne.or.b16, setp.ne.xor.b16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1830,6 +1895,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.b32, setp.eq.or.b32, setp.eq.xor.b32, setp.ne.and.b32, setp.ne.or.b32, setp.ne.xor.b32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1852,6 +1918,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
+    // Such as setp.eq.and.b64, setp.eq.or.b64, setp.eq.xor.b64, setp.ne.and.b64, setp.ne.or.b64, setp.ne.xor.b64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
@@ -1903,6 +1970,9 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.ftz.f32, setp.ne.ftz.f32, setp.lt.ftz.f32, setp.le.ftz.f32, setp.gt.ftz.f32, setp.ge.ftz.f32,
+  // setp.equ.ftz.f32, setp.neu.ftz.f32, setp.ltu.ftz.f32, setp.leu.ftz.f32, setp.gtu.ftz.f32, setp.geu.ftz.f32,
+  // setp.num.ftz.f32, setp.nan.ftz.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -1936,6 +2006,9 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.and.ftz.f32, setp.eq.or.ftz.f32, setp.eq.xor.ftz.f32, setp.ne.and.ftz.f32, setp.ne.or.ftz.f32,
+  // setp.ne.xor.ftz.f32, setp.lt.and.ftz.f32, setp.lt.or.ftz.f32, setp.lt.xor.ftz.f32, setp.le.and.ftz.f32,
+  // setp.le.or.ftz.f32, setp.le.xor.ftz.f32, setp.gt.and.ftz.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
@@ -1966,6 +2039,9 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hint
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.and.ftz.f32, setp.eq.or.ftz.f32, setp.eq.xor.ftz.f32, setp.ne.and.ftz.f32, setp.ne.or.ftz.f32,
+  // setp.ne.xor.ftz.f32, setp.lt.and.ftz.f32, setp.lt.or.ftz.f32, setp.lt.xor.ftz.f32, setp.le.and.ftz.f32,
+  // setp.le.or.ftz.f32, setp.le.xor.ftz.f32, setp.gt.and.ftz.f32
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2004,6 +2080,8 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.f16, setp.ne.f16, setp.lt.f16, setp.le.f16, setp.gt.f16, setp.ge.f16, setp.equ.f16, setp.neu.f16,
+  // setp.ltu.f16, setp.leu.f16, setp.gtu.f16, setp.geu.f16, setp.num.f16, setp.nan.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2037,6 +2115,9 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.and.f16, setp.eq.or.f16, setp.eq.xor.f16, setp.ne.and.f16, setp.ne.or.f16, setp.ne.xor.f16,
+  // setp.lt.and.f16, setp.lt.or.f16, setp.lt.xor.f16, setp.le.and.f16, setp.le.or.f16, setp.le.xor.f16,
+  // setp.gt.and.f16, setp.gt.or.f16, setp.gt.xor.f16, setp.ge.and.f16, setp.ge.or.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2071,6 +2152,8 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.bf16, setp.ne.bf16, setp.lt.bf16, setp.le.bf16, setp.gt.bf16, setp.ge.bf16, setp.equ.bf16,
+  // setp.neu.bf16, setp.ltu.bf16, setp.leu.bf16, setp.gtu.bf16, setp.geu.bf16, setp.num.bf16, setp.nan.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2104,6 +2187,9 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.and.bf16, setp.eq.or.bf16, setp.eq.xor.bf16, setp.ne.and.bf16, setp.ne.or.bf16, setp.ne.xor.bf16,
+  // setp.lt.and.bf16, setp.lt.or.bf16, setp.lt.xor.bf16, setp.le.and.bf16, setp.le.or.bf16, setp.le.xor.bf16,
+  // setp.gt.and.bf16, setp.gt.or.bf16, setp.gt.xor.bf16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2138,6 +2224,9 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.ftz.f16, setp.ne.ftz.f16, setp.lt.ftz.f16, setp.le.ftz.f16, setp.gt.ftz.f16, setp.ge.ftz.f16,
+  // setp.equ.ftz.f16, setp.neu.ftz.f16, setp.ltu.ftz.f16, setp.leu.ftz.f16, setp.gtu.ftz.f16, setp.geu.ftz.f16,
+  // setp.num.ftz.f16, setp.nan.ftz.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2171,6 +2260,9 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...)
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
+  // Such as setp.eq.and.ftz.f16, setp.eq.or.ftz.f16, setp.eq.xor.ftz.f16, setp.ne.and.ftz.f16, setp.ne.or.ftz.f16,
+  // setp.ne.xor.ftz.f16, setp.lt.and.ftz.f16, setp.lt.or.ftz.f16, setp.lt.xor.ftz.f16, setp.le.and.ftz.f16,
+  // setp.le.or.ftz.f16, setp.le.xor.ftz.f16, setp.gt.and.ftz.f16
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2206,6 +2298,8 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) 
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.f16x2, setp.ne.f16x2, setp.lt.f16x2, setp.le.f16x2, setp.gt.f16x2, setp.ge.f16x2, setp.equ.f16x2,
+  // setp.neu.f16x2, setp.ltu.f16x2, setp.leu.f16x2, setp.gtu.f16x2, setp.geu.f16x2, setp.num.f16x2, setp.nan.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2244,6 +2338,9 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.and.f16x2, setp.eq.or.f16x2, setp.eq.xor.f16x2, setp.ne.and.f16x2, setp.ne.or.f16x2,
+  // setp.ne.xor.f16x2, setp.lt.and.f16x2, setp.lt.or.f16x2, setp.lt.xor.f16x2, setp.le.and.f16x2, setp.le.or.f16x2,
+  // setp.le.xor.f16x2, setp.gt.and.f16x2, setp.gt.or.f16x2, setp.gt.xor.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2283,6 +2380,9 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...)
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.bf16x2, setp.ne.bf16x2, setp.lt.bf16x2, setp.le.bf16x2, setp.gt.bf16x2, setp.ge.bf16x2,
+  // setp.equ.bf16x2, setp.neu.bf16x2, setp.ltu.bf16x2, setp.leu.bf16x2, setp.gtu.bf16x2, setp.geu.bf16x2,
+  // setp.num.bf16x2, setp.nan.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2321,6 +2421,9 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.and.bf16x2, setp.eq.or.bf16x2, setp.eq.xor.bf16x2, setp.ne.and.bf16x2, setp.ne.or.bf16x2,
+  // setp.ne.xor.bf16x2, setp.lt.and.bf16x2, setp.lt.or.bf16x2, setp.lt.xor.bf16x2, setp.le.and.bf16x2,
+  // setp.le.or.bf16x2, setp.le.xor.bf16x2, setp.gt.and.bf16x2, setp.gt.or.bf16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2360,6 +2463,9 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints.
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.ftz.f16x2, setp.ne.ftz.f16x2, setp.lt.ftz.f16x2, setp.le.ftz.f16x2, setp.gt.ftz.f16x2,
+  // setp.ge.ftz.f16x2, setp.equ.ftz.f16x2, setp.neu.ftz.f16x2, setp.ltu.ftz.f16x2, setp.leu.ftz.f16x2,
+  // setp.gtu.ftz.f16x2, setp.geu.ftz.f16x2, setp.num.ftz.f16x2, setp.nan.ftz.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
@@ -2398,6 +2504,9 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
+  // Such as setp.eq.and.ftz.f16x2, setp.eq.or.ftz.f16x2, setp.eq.xor.ftz.f16x2, setp.ne.and.ftz.f16x2,
+  // setp.ne.or.ftz.f16x2, setp.ne.xor.ftz.f16x2, setp.lt.and.ftz.f16x2, setp.lt.or.ftz.f16x2, setp.lt.xor.ftz.f16x2,
+  // setp.le.and.ftz.f16x2, setp.le.or.ftz.f16x2, setp.le.xor.ftz.f16x2
   asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"

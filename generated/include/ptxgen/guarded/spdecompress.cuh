@@ -109,7 +109,8 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(bool guard, DenseType (&dense)[Dens
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_spdecompress_body_1<detail::guarded_spdecompress_body_1_words::spdecompress_b8_b2_sp_2_4>(guard, dense, indices, kept);
+  return detail::guarded_spdecompress_body_1<detail::guarded_spdecompress_body_1_words::spdecompress_b8_b2_sp_2_4>(guard,
+      dense, indices, kept);
 #else
   return detail::guarded_spdecompress_b8_b2_sp_2_4_written_out_1(guard, dense, indices, kept);
 #endif
@@ -1152,7 +1153,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(bool guard, DenseType (&dense)[Den
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_spdecompress_body_1<detail::guarded_spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2>(guard, dense, indices, kept);
+  return detail::guarded_spdecompress_body_1<detail::guarded_spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2>(guard,
+      dense, indices, kept);
 #else
   return detail::guarded_spdecompress_b16_b4_sp_1_2_written_out_1(guard, dense, indices, kept);
 #endif

@@ -80,6 +80,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
+    // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
+    // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -93,6 +95,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
+    // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b16 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -101,6 +105,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
+    // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b32 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -109,6 +115,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
+    // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b64 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -118,6 +126,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
+    // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
+    // st.release.sys.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -130,6 +141,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b8, st.volatile.shared.b8, st.relaxed.cta.shared.b8, st.relaxed.cluster.shared.b8,
+    // st.relaxed.gpu.shared.b8, st.relaxed.sys.shared.b8, st.release.cta.shared.b8, st.release.cluster.shared.b8,
+    // st.release.gpu.shared.b8, st.release.sys.shared.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -142,6 +156,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b16, st.volatile.shared.b16, st.relaxed.cta.shared.b16, st.relaxed.cluster.shared.b16,
+    // st.relaxed.gpu.shared.b16, st.relaxed.sys.shared.b16, st.release.cta.shared.b16, st.release.cluster.shared.b16,
+    // st.release.gpu.shared.b16, st.release.sys.shared.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b16 [%0], %1; "
         "}", 3, Sem, Scope, CopHint)
       :
@@ -149,6 +166,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b32, st.volatile.shared.b32, st.relaxed.cta.shared.b32, st.relaxed.cluster.shared.b32,
+    // st.relaxed.gpu.shared.b32, st.relaxed.sys.shared.b32, st.release.cta.shared.b32, st.release.cluster.shared.b32,
+    // st.release.gpu.shared.b32, st.release.sys.shared.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b32 [%0], %1; "
         "}", 3, Sem, Scope, CopHint)
       :
@@ -156,6 +176,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    // Such as st.shared.b64, st.volatile.shared.b64, st.relaxed.cta.shared.b64, st.relaxed.cluster.shared.b64,
+    // st.relaxed.gpu.shared.b64, st.relaxed.sys.shared.b64, st.release.cta.shared.b64, st.release.cluster.shared.b64,
+    // st.release.gpu.shared.b64, st.release.sys.shared.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b64 [%0], %1; "
         "}", 3, Sem, Scope, CopHint)
       :
@@ -164,6 +187,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.shared.b128, st.volatile.shared.b128, st.relaxed.cta.shared.b128, st.relaxed.cluster.shared.b128,
+    // st.relaxed.gpu.shared.b128, st.relaxed.sys.shared.b128, st.release.cta.shared.b128,
+    // st.release.cluster.shared.b128, st.release.gpu.shared.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -176,6 +202,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b8, st.volatile.shared::cluster.b8, st.relaxed.cta.shared::cluster.b8,
+    // st.relaxed.cluster.shared::cluster.b8, st.relaxed.gpu.shared::cluster.b8, st.relaxed.sys.shared::cluster.b8,
+    // st.release.cta.shared::cluster.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -188,6 +217,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b16, st.volatile.shared::cluster.b16, st.relaxed.cta.shared::cluster.b16,
+    // st.relaxed.cluster.shared::cluster.b16, st.relaxed.gpu.shared::cluster.b16, st.relaxed.sys.shared::cluster.b16,
+    // st.release.cta.shared::cluster.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b16 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
@@ -195,6 +227,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b32, st.volatile.shared::cluster.b32, st.relaxed.cta.shared::cluster.b32,
+    // st.relaxed.cluster.shared::cluster.b32, st.relaxed.gpu.shared::cluster.b32, st.relaxed.sys.shared::cluster.b32,
+    // st.release.cta.shared::cluster.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
@@ -202,6 +237,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    // Such as st.shared::cluster.b64, st.volatile.shared::cluster.b64, st.relaxed.cta.shared::cluster.b64,
+    // st.relaxed.cluster.shared::cluster.b64, st.relaxed.gpu.shared::cluster.b64, st.relaxed.sys.shared::cluster.b64,
+    // st.release.cta.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b64 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
@@ -210,6 +248,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.shared::cluster.b128, st.volatile.shared::cluster.b128, st.relaxed.cta.shared::cluster.b128,
+    // st.relaxed.cluster.shared::cluster.b128, st.relaxed.gpu.shared::cluster.b128,
+    // st.relaxed.sys.shared::cluster.b128, st.release.cta.shared::cluster.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -224,6 +265,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10%11.v4.b64 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -232,6 +276,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b8, st.volatile.local.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -244,6 +289,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b16, st.volatile.local.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b16 [%0], %1; }",
         3, Sem, CopHint)
       :
@@ -251,6 +297,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b32, st.volatile.local.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b32 [%0], %1; }",
         3, Sem, CopHint)
       :
@@ -258,6 +305,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
+    // Such as st.local.b64, st.volatile.local.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b64 [%0], %1; }",
         3, Sem, CopHint)
       :
@@ -266,6 +314,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.local.b128, st.volatile.local.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -377,6 +426,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
+    // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8, st.release.gpu.v2.b8,
+    // st.release.sys.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -392,6 +444,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
+    // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
+    // st.release.gpu.v2.b16, st.release.sys.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -401,6 +456,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
+    // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
+    // st.release.gpu.v2.b32, st.release.sys.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -410,6 +468,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
+    // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
+    // st.release.gpu.v2.b64, st.release.sys.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -419,6 +480,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
+    // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8, st.release.gpu.v4.b8,
+    // st.release.sys.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -437,6 +501,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
+    // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
+    // st.release.gpu.v4.b16, st.release.sys.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -447,6 +514,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
+    // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
+    // st.release.gpu.v4.b32, st.release.sys.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b32 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -457,6 +527,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v2.b8, st.volatile.shared.v2.b8, st.relaxed.cta.shared.v2.b8, st.relaxed.cluster.shared.v2.b8,
+    // st.relaxed.gpu.shared.v2.b8, st.relaxed.sys.shared.v2.b8, st.release.cta.shared.v2.b8,
+    // st.release.cluster.shared.v2.b8, st.release.gpu.shared.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -472,6 +545,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v2.b16, st.volatile.shared.v2.b16, st.relaxed.cta.shared.v2.b16,
+    // st.relaxed.cluster.shared.v2.b16, st.relaxed.gpu.shared.v2.b16, st.relaxed.sys.shared.v2.b16,
+    // st.release.cta.shared.v2.b16, st.release.cluster.shared.v2.b16, st.release.gpu.shared.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -481,6 +557,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared.v2.b32, st.volatile.shared.v2.b32, st.relaxed.cta.shared.v2.b32,
+    // st.relaxed.cluster.shared.v2.b32, st.relaxed.gpu.shared.v2.b32, st.relaxed.sys.shared.v2.b32,
+    // st.release.cta.shared.v2.b32, st.release.cluster.shared.v2.b32, st.release.gpu.shared.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b32 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -490,6 +569,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.shared.v2.b64, st.volatile.shared.v2.b64, st.relaxed.cta.shared.v2.b64,
+    // st.relaxed.cluster.shared.v2.b64, st.relaxed.gpu.shared.v2.b64, st.relaxed.sys.shared.v2.b64,
+    // st.release.cta.shared.v2.b64, st.release.cluster.shared.v2.b64, st.release.gpu.shared.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b64 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -499,6 +581,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v4.b8, st.volatile.shared.v4.b8, st.relaxed.cta.shared.v4.b8, st.relaxed.cluster.shared.v4.b8,
+    // st.relaxed.gpu.shared.v4.b8, st.relaxed.sys.shared.v4.b8, st.release.cta.shared.v4.b8,
+    // st.release.cluster.shared.v4.b8, st.release.gpu.shared.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -516,6 +601,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared.v4.b16, st.volatile.shared.v4.b16, st.relaxed.cta.shared.v4.b16,
+    // st.relaxed.cluster.shared.v4.b16, st.relaxed.gpu.shared.v4.b16, st.relaxed.sys.shared.v4.b16,
+    // st.release.cta.shared.v4.b16, st.release.cluster.shared.v4.b16, st.release.gpu.shared.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
@@ -525,6 +613,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared.v4.b32, st.volatile.shared.v4.b32, st.relaxed.cta.shared.v4.b32,
+    // st.relaxed.cluster.shared.v4.b32, st.relaxed.gpu.shared.v4.b32, st.relaxed.sys.shared.v4.b32,
+    // st.release.cta.shared.v4.b32, st.release.cluster.shared.v4.b32, st.release.gpu.shared.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b32 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
@@ -534,6 +625,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v2.b8, st.volatile.shared::cluster.v2.b8, st.relaxed.cta.shared::cluster.v2.b8,
+    // st.relaxed.cluster.shared::cluster.v2.b8, st.relaxed.gpu.shared::cluster.v2.b8,
+    // st.relaxed.sys.shared::cluster.v2.b8, st.release.cta.shared::cluster.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -549,6 +643,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v2.b16, st.volatile.shared::cluster.v2.b16, st.relaxed.cta.shared::cluster.v2.b16,
+    // st.relaxed.cluster.shared::cluster.v2.b16, st.relaxed.gpu.shared::cluster.v2.b16,
+    // st.relaxed.sys.shared::cluster.v2.b16, st.release.cta.shared::cluster.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b16 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -558,6 +655,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared::cluster.v2.b32, st.volatile.shared::cluster.v2.b32, st.relaxed.cta.shared::cluster.v2.b32,
+    // st.relaxed.cluster.shared::cluster.v2.b32, st.relaxed.gpu.shared::cluster.v2.b32,
+    // st.relaxed.sys.shared::cluster.v2.b32, st.release.cta.shared::cluster.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b32 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -567,6 +667,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.shared::cluster.v2.b64, st.volatile.shared::cluster.v2.b64, st.relaxed.cta.shared::cluster.v2.b64,
+    // st.relaxed.cluster.shared::cluster.v2.b64, st.relaxed.gpu.shared::cluster.v2.b64,
+    // st.relaxed.sys.shared::cluster.v2.b64, st.release.cta.shared::cluster.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b64 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
@@ -576,6 +679,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v4.b8, st.volatile.shared::cluster.v4.b8, st.relaxed.cta.shared::cluster.v4.b8,
+    // st.relaxed.cluster.shared::cluster.v4.b8, st.relaxed.gpu.shared::cluster.v4.b8,
+    // st.relaxed.sys.shared::cluster.v4.b8, st.release.cta.shared::cluster.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -593,6 +699,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.shared::cluster.v4.b16, st.volatile.shared::cluster.v4.b16, st.relaxed.cta.shared::cluster.v4.b16,
+    // st.relaxed.cluster.shared::cluster.v4.b16, st.relaxed.gpu.shared::cluster.v4.b16,
+    // st.relaxed.sys.shared::cluster.v4.b16, st.release.cta.shared::cluster.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "st%6%7.shared::cluster%8.v4.b16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
@@ -602,6 +711,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.shared::cluster.v4.b32, st.volatile.shared::cluster.v4.b32, st.relaxed.cta.shared::cluster.v4.b32,
+    // st.relaxed.cluster.shared::cluster.v4.b32, st.relaxed.gpu.shared::cluster.v4.b32,
+    // st.relaxed.sys.shared::cluster.v4.b32, st.release.cta.shared::cluster.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "st%6%7.shared::cluster%8.v4.b32 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
@@ -611,6 +723,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10%11.v4.b64 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -621,6 +736,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
+    // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
+    // st.release.gpu.v8.b32, st.release.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ st%10%11%12%13%14%15.v8.b32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -632,6 +750,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v2.b8, st.volatile.local.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -647,6 +766,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v2.b16, st.volatile.local.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
@@ -656,6 +776,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.local.v2.b32, st.volatile.local.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
@@ -665,6 +786,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.local.v2.b64, st.volatile.local.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
@@ -674,6 +796,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v4.b8, st.volatile.local.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -691,6 +814,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.local.v4.b16, st.volatile.local.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b16 [%0], {%1, "
         "%2, %3, %4}; }", 6, Sem, CopHint)
       :
@@ -700,6 +824,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.local.v4.b32, st.volatile.local.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b32 [%0], {%1, "
         "%2, %3, %4}; }", 6, Sem, CopHint)
       :
@@ -812,6 +937,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
+    // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
+    // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -824,6 +952,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
+    // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
+    // st.release.cta.L2::cache_hint.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5%6%7%8.L2::cache_hint.b16 [%0], %1, %2; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -831,6 +962,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
+    // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
+    // st.release.cta.L2::cache_hint.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5%6%7%8.L2::cache_hint.b32 [%0], %1, %2; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -838,6 +972,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
+    // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
+    // st.release.cta.L2::cache_hint.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5%6%7%8.L2::cache_hint.b64 [%0], %1, %2; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -846,6 +983,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
+    // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
+    // st.release.cta.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -859,6 +999,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11%12.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
@@ -937,6 +1080,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
+    // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
+    // st.relaxed.sys.L2::cache_hint.v2.b8, st.release.cta.L2::cache_hint.v2.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -952,6 +1098,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
+    // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
+    // st.relaxed.sys.L2::cache_hint.v2.b16, st.release.cta.L2::cache_hint.v2.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -961,6 +1110,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
+    // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
+    // st.relaxed.sys.L2::cache_hint.v2.b32, st.release.cta.L2::cache_hint.v2.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -970,6 +1122,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
+    // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
+    // st.relaxed.sys.L2::cache_hint.v2.b64, st.release.cta.L2::cache_hint.v2.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -979,6 +1134,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
+    // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
+    // st.relaxed.sys.L2::cache_hint.v4.b8, st.release.cta.L2::cache_hint.v4.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -997,6 +1155,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
+    // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
+    // st.relaxed.sys.L2::cache_hint.v4.b16, st.release.cta.L2::cache_hint.v4.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -1007,6 +1168,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
+    // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
+    // st.relaxed.sys.L2::cache_hint.v4.b32, st.release.cta.L2::cache_hint.v4.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -1016,6 +1180,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11%12.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
@@ -1026,6 +1193,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
+    // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
+    // st.relaxed.sys.L2::cache_hint.v8.b32, st.release.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "st%11%12%13%14%15%16.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
@@ -1499,6 +1669,8 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
+    // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1511,6 +1683,8 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
+    // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; "
         "}", 3, Sem, Space)
       :
@@ -1518,6 +1692,8 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
+    // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; "
         "}", 3, Sem, Space)
       :
@@ -1525,6 +1701,8 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
+    // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; "
         "}", 3, Sem, Space)
       :
@@ -1533,6 +1711,8 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
+    // st.mmio.release.sys.global.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"

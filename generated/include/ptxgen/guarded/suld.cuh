@@ -34,6 +34,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.1d.b8.trap, suld.b.1d.b8.clamp, suld.b.1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -48,6 +49,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b16%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
@@ -56,6 +58,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     auto d_reg = detail::to<uint32_t>(d);
+    // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b32%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
@@ -64,6 +67,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     auto d_reg = detail::to<uint64_t>(d);
+    // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b64%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
@@ -93,6 +97,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -109,6 +114,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b16%6 {%0, %1}, "
         "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -119,6 +125,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.1d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -141,6 +148,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.1d.v2.b32.trap, suld.b.1d.v2.b32.clamp, suld.b.1d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b32%6 {%0, "
           "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -152,6 +160,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.1d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -174,6 +183,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.1d.v2.b64.trap, suld.b.1d.v2.b64.clamp, suld.b.1d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b64%6 {%0, "
           "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -183,6 +193,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,6 +216,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.1d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -229,6 +241,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.1d.v4.b16.trap, suld.b.1d.v4.b16.clamp, suld.b.1d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b16%8 {%0, "
           "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -240,6 +253,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.1d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -264,6 +278,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.1d.v4.b32.trap, suld.b.1d.v4.b32.clamp, suld.b.1d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b32%8 {%0, "
           "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -299,6 +314,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.2d.b8.trap, suld.b.2d.b8.clamp, suld.b.2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -314,6 +330,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b16%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
@@ -323,6 +340,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     auto d_reg = detail::to<uint32_t>(d);
+    // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b32%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
@@ -332,6 +350,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     auto d_reg = detail::to<uint64_t>(d);
+    // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b64%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
@@ -362,6 +381,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -379,6 +399,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b16%7 {%0, %1}, "
         "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -390,6 +411,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.2d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -412,6 +434,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.2d.v2.b32.trap, suld.b.2d.v2.b32.clamp, suld.b.2d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b32%7 {%0, "
           "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -424,6 +447,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.2d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -446,6 +470,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.2d.v2.b64.trap, suld.b.2d.v2.b64.clamp, suld.b.2d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b64%7 {%0, "
           "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -456,6 +481,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -479,6 +505,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.2d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -503,6 +530,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.2d.v4.b16.trap, suld.b.2d.v4.b16.clamp, suld.b.2d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b16%9 {%0, "
           "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -515,6 +543,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.2d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -539,6 +568,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.2d.v4.b32.trap, suld.b.2d.v4.b32.clamp, suld.b.2d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b32%9 {%0, "
           "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -575,6 +605,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.3d.b8.trap, suld.b.3d.b8.clamp, suld.b.3d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -590,6 +621,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b16%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
@@ -599,6 +631,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     auto d_reg = detail::to<uint32_t>(d);
+    // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b32%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
@@ -608,6 +641,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     auto d_reg = detail::to<uint64_t>(d);
+    // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b64%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
@@ -638,6 +672,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -655,6 +690,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b16%9 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -666,6 +702,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.3d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -689,6 +726,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.3d.v2.b32.trap, suld.b.3d.v2.b32.clamp, suld.b.3d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b32%9 {%0, "
           "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -701,6 +739,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.3d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -724,6 +763,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.3d.v2.b64.trap, suld.b.3d.v2.b64.clamp, suld.b.3d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b64%9 {%0, "
           "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -734,6 +774,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -757,6 +798,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.3d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -782,6 +824,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.3d.v4.b16.trap, suld.b.3d.v4.b16.clamp, suld.b.3d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d%10.v4.b16%11 {%0, "
           "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -794,6 +837,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.3d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -819,6 +863,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.3d.v4.b32.trap, suld.b.3d.v4.b32.clamp, suld.b.3d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d%10.v4.b32%11 {%0, "
           "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -855,6 +900,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.a1d.b8.trap, suld.b.a1d.b8.clamp, suld.b.a1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -870,6 +916,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b16%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
@@ -879,6 +926,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     auto d_reg = detail::to<uint32_t>(d);
+    // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b32%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
@@ -888,6 +936,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     auto d_reg = detail::to<uint64_t>(d);
+    // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b64%6 %0, [%1, "
         "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
@@ -918,6 +967,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -935,6 +985,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b16%7 {%0, "
         "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -946,6 +997,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a1d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -968,6 +1020,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a1d.v2.b32.trap, suld.b.a1d.v2.b32.clamp, suld.b.a1d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b32%7 {%0, "
           "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -980,6 +1033,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.a1d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1002,6 +1056,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.a1d.v2.b64.trap, suld.b.a1d.v2.b64.clamp, suld.b.a1d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b64%7 {%0, "
           "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -1012,6 +1067,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1035,6 +1091,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.a1d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1059,6 +1116,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.a1d.v4.b16.trap, suld.b.a1d.v4.b16.clamp, suld.b.a1d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b16%9 {%0, "
           "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1071,6 +1129,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a1d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1095,6 +1154,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a1d.v4.b32.trap, suld.b.a1d.v4.b32.clamp, suld.b.a1d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b32%9 {%0, "
           "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1131,6 +1191,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.a2d.b8.trap, suld.b.a2d.b8.clamp, suld.b.a2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1146,6 +1207,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     auto d_reg = detail::to<uint16_t>(d);
+    // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b16%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
@@ -1155,6 +1217,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     auto d_reg = detail::to<uint32_t>(d);
+    // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b32%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
@@ -1164,6 +1227,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     auto d_reg = detail::to<uint64_t>(d);
+    // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b64%8 %0, [%1, "
         "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
@@ -1194,6 +1258,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1211,6 +1276,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b16%9 {%0, "
         "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
@@ -1222,6 +1288,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a2d.v2.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1245,6 +1312,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a2d.v2.b32.trap, suld.b.a2d.v2.b32.clamp, suld.b.a2d.v2.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b32%9 {%0, "
           "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1257,6 +1325,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.a2d.v2.b64.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1280,6 +1349,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint64_t>(d);
+      // Such as suld.b.a2d.v2.b64.trap, suld.b.a2d.v2.b64.clamp, suld.b.a2d.v2.b64.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b64%9 {%0, "
           "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
@@ -1290,6 +1360,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
+    // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1313,6 +1384,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.a2d.v4.b16.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1338,6 +1410,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint16_t>(d);
+      // Such as suld.b.a2d.v4.b16.trap, suld.b.a2d.v4.b16.clamp, suld.b.a2d.v4.b16.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d%10.v4.b16%11 {%0, "
           "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
@@ -1350,6 +1423,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a2d.v4.b32.clamp
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
@@ -1375,6 +1449,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
 #endif
     {
       auto [d_reg] = detail::each_to<uint32_t>(d);
+      // Such as suld.b.a2d.v4.b32.trap, suld.b.a2d.v4.b32.clamp, suld.b.a2d.v4.b32.zero
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d%10.v4.b32%11 {%0, "
           "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])

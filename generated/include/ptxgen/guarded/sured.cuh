@@ -34,6 +34,9 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.u32.trap, sured.b.add.1d.u32.clamp, sured.b.add.1d.u32.zero, sured.b.max.1d.u32.trap,
+    // sured.b.max.1d.u32.clamp, sured.b.max.1d.u32.zero, sured.b.min.1d.u32.trap, sured.b.min.1d.u32.clamp,
+    // sured.b.min.1d.u32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.u32%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -41,6 +44,9 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.s32.trap, sured.b.add.1d.s32.clamp, sured.b.add.1d.s32.zero, sured.b.max.1d.s32.trap,
+    // sured.b.max.1d.s32.clamp, sured.b.max.1d.s32.zero, sured.b.min.1d.s32.trap, sured.b.min.1d.s32.clamp,
+    // sured.b.min.1d.s32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.s32%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -48,6 +54,9 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.1d.u64.trap, sured.b.add.1d.u64.clamp, sured.b.add.1d.u64.zero, sured.b.max.1d.u64.trap,
+    // sured.b.max.1d.u64.clamp, sured.b.max.1d.u64.zero, sured.b.min.1d.u64.trap, sured.b.min.1d.u64.clamp,
+    // sured.b.min.1d.u64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.u64%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -55,6 +64,8 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.1d.s64.trap, sured.b.max.1d.s64.clamp, sured.b.max.1d.s64.zero, sured.b.min.1d.s64.trap,
+    // sured.b.min.1d.s64.clamp, sured.b.min.1d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.s64%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -62,6 +73,8 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.1d.b32.trap, sured.b.and.1d.b32.clamp, sured.b.and.1d.b32.zero, sured.b.or.1d.b32.trap,
+    // sured.b.or.1d.b32.clamp, sured.b.or.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.b32%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -99,6 +112,9 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.u32.trap, sured.b.add.2d.u32.clamp, sured.b.add.2d.u32.zero, sured.b.max.2d.u32.trap,
+    // sured.b.max.2d.u32.clamp, sured.b.max.2d.u32.zero, sured.b.min.2d.u32.trap, sured.b.min.2d.u32.clamp,
+    // sured.b.min.2d.u32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.u32%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -106,6 +122,9 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.s32.trap, sured.b.add.2d.s32.clamp, sured.b.add.2d.s32.zero, sured.b.max.2d.s32.trap,
+    // sured.b.max.2d.s32.clamp, sured.b.max.2d.s32.zero, sured.b.min.2d.s32.trap, sured.b.min.2d.s32.clamp,
+    // sured.b.min.2d.s32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.s32%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -113,6 +132,9 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.2d.u64.trap, sured.b.add.2d.u64.clamp, sured.b.add.2d.u64.zero, sured.b.max.2d.u64.trap,
+    // sured.b.max.2d.u64.clamp, sured.b.max.2d.u64.zero, sured.b.min.2d.u64.trap, sured.b.min.2d.u64.clamp,
+    // sured.b.min.2d.u64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.u64%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -120,6 +142,8 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.2d.s64.trap, sured.b.max.2d.s64.clamp, sured.b.max.2d.s64.zero, sured.b.min.2d.s64.trap,
+    // sured.b.min.2d.s64.clamp, sured.b.min.2d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.s64%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -127,6 +151,8 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.2d.b32.trap, sured.b.and.2d.b32.clamp, sured.b.and.2d.b32.zero, sured.b.or.2d.b32.trap,
+    // sured.b.or.2d.b32.clamp, sured.b.or.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -164,6 +190,9 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.u32.trap, sured.b.add.3d.u32.clamp, sured.b.add.3d.u32.zero, sured.b.max.3d.u32.trap,
+    // sured.b.max.3d.u32.clamp, sured.b.max.3d.u32.zero, sured.b.min.3d.u32.trap, sured.b.min.3d.u32.clamp,
+    // sured.b.min.3d.u32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.u32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -171,6 +200,9 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.s32.trap, sured.b.add.3d.s32.clamp, sured.b.add.3d.s32.zero, sured.b.max.3d.s32.trap,
+    // sured.b.max.3d.s32.clamp, sured.b.max.3d.s32.zero, sured.b.min.3d.s32.trap, sured.b.min.3d.s32.clamp,
+    // sured.b.min.3d.s32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.s32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -178,6 +210,9 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.add.3d.u64.trap, sured.b.add.3d.u64.clamp, sured.b.add.3d.u64.zero, sured.b.max.3d.u64.trap,
+    // sured.b.max.3d.u64.clamp, sured.b.max.3d.u64.zero, sured.b.min.3d.u64.trap, sured.b.min.3d.u64.clamp,
+    // sured.b.min.3d.u64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.u64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -185,6 +220,8 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.b.max.3d.s64.trap, sured.b.max.3d.s64.clamp, sured.b.max.3d.s64.zero, sured.b.min.3d.s64.trap,
+    // sured.b.min.3d.s64.clamp, sured.b.min.3d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.s64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -192,6 +229,8 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    // Such as sured.b.and.3d.b32.trap, sured.b.and.3d.b32.clamp, sured.b.and.3d.b32.zero, sured.b.or.3d.b32.trap,
+    // sured.b.or.3d.b32.clamp, sured.b.or.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -227,6 +266,9 @@ PTXGEN_DEVICE void sured_p_1d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with b64", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.1d.b32.trap, sured.p.add.1d.b32.clamp, sured.p.add.1d.b32.zero, sured.p.max.1d.b32.trap,
+    // sured.p.max.1d.b32.clamp, sured.p.max.1d.b32.zero, sured.p.min.1d.b32.trap, sured.p.min.1d.b32.clamp,
+    // sured.p.min.1d.b32.zero, sured.p.and.1d.b32.trap
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.p%4.1d.b32%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -234,6 +276,8 @@ PTXGEN_DEVICE void sured_p_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.1d.b64.trap, sured.p.max.1d.b64.clamp, sured.p.max.1d.b64.zero, sured.p.min.1d.b64.trap,
+    // sured.p.min.1d.b64.clamp, sured.p.min.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.p%4.1d.b64%5 [%0, {%1}], "
         "%2; }", 4, Op, SurfaceBoundsHint)
       :
@@ -269,6 +313,9 @@ PTXGEN_DEVICE void sured_p_2d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with b64", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.2d.b32.trap, sured.p.add.2d.b32.clamp, sured.p.add.2d.b32.zero, sured.p.max.2d.b32.trap,
+    // sured.p.max.2d.b32.clamp, sured.p.max.2d.b32.zero, sured.p.min.2d.b32.trap, sured.p.min.2d.b32.clamp,
+    // sured.p.min.2d.b32.zero, sured.p.and.2d.b32.trap
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.p%5.2d.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -276,6 +323,8 @@ PTXGEN_DEVICE void sured_p_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.2d.b64.trap, sured.p.max.2d.b64.clamp, sured.p.max.2d.b64.zero, sured.p.min.2d.b64.trap,
+    // sured.p.min.2d.b64.clamp, sured.p.min.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.p%5.2d.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, Op, SurfaceBoundsHint)
       :
@@ -311,6 +360,9 @@ PTXGEN_DEVICE void sured_p_3d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with b64", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
+    // Such as sured.p.add.3d.b32.trap, sured.p.add.3d.b32.clamp, sured.p.add.3d.b32.zero, sured.p.max.3d.b32.trap,
+    // sured.p.max.3d.b32.clamp, sured.p.max.3d.b32.zero, sured.p.min.3d.b32.trap, sured.p.min.3d.b32.clamp,
+    // sured.p.min.3d.b32.zero, sured.p.and.3d.b32.trap
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p%7.3d.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
@@ -318,6 +370,8 @@ PTXGEN_DEVICE void sured_p_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as sured.p.max.3d.b64.trap, sured.p.max.3d.b64.clamp, sured.p.max.3d.b64.zero, sured.p.min.3d.b64.trap,
+    // sured.p.min.3d.b64.clamp, sured.p.min.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p%7.3d.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :

@@ -31,6 +31,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.1d.b8.trap, sust.b.1d.b8.clamp, sust.b.1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -43,6 +44,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b16%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
@@ -50,6 +52,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b32%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
@@ -57,6 +60,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b64%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
@@ -87,6 +91,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -101,6 +106,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b16%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -109,6 +115,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b32%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -117,6 +124,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b64%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -125,6 +133,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -141,6 +150,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b16%8 [%0, "
         "{%1}], {%2, %3, %4, %5}; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -149,6 +159,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b32%8 [%0, "
         "{%1}], {%2, %3, %4, %5}; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -185,6 +196,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.2d.b8.trap, sust.b.2d.b8.clamp, sust.b.2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -197,6 +209,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -204,6 +217,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -211,6 +225,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -241,6 +256,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -255,6 +271,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b16%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -263,6 +280,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b32%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -271,6 +289,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b64%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -279,6 +298,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -295,6 +315,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b16%9 [%0, {%1, "
         "%2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -303,6 +324,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b32%9 [%0, {%1, "
         "%2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -339,6 +361,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.3d.b8.trap, sust.b.3d.b8.clamp, sust.b.3d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -351,6 +374,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -358,6 +382,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -365,6 +390,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -395,6 +421,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -409,6 +436,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b16%9 [%0, {%1, "
         "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -417,6 +445,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b32%9 [%0, {%1, "
         "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -425,6 +454,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b64%9 [%0, {%1, "
         "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -433,6 +463,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -450,6 +481,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b16%11 [%0, "
         "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
       :
@@ -459,6 +491,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b32%11 [%0, "
         "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
       :
@@ -496,6 +529,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.a1d.b8.trap, sust.b.a1d.b8.clamp, sust.b.a1d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -508,6 +542,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -515,6 +550,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -522,6 +558,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
       :
@@ -552,6 +589,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -566,6 +604,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b16%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -574,6 +613,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b32%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -582,6 +622,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b64%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
@@ -590,6 +631,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -606,6 +648,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b16%9 [%0, "
         "{%1, %2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -614,6 +657,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b32%9 [%0, "
         "{%1, %2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -651,6 +695,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
+    // Such as sust.b.a2d.b8.trap, sust.b.a2d.b8.clamp, sust.b.a2d.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -663,6 +708,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -670,6 +716,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -677,6 +724,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
@@ -707,6 +755,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -721,6 +770,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b16%9 [%0, "
         "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -729,6 +779,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b32%9 [%0, "
         "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -737,6 +788,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
+    // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b64%9 [%0, "
         "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
       :
@@ -745,6 +797,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -762,6 +815,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b16%11 [%0, "
         "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
       :
@@ -771,6 +825,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b32%11 [%0, "
         "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
       :
@@ -806,6 +861,7 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.1d.b32.trap, sust.p.1d.b32.clamp, sust.p.1d.b32.zero
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.p.1d.b32%4 [%0, {%1}], %2; "
       "}", 4, SurfaceBoundsHint)
     :
@@ -829,6 +885,7 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.1d.v2.b32.trap, sust.p.1d.v2.b32.clamp, sust.p.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.1d.v2.b32%5 [%0, {%1}], "
         "{%2, %3}; }", 5, SurfaceBoundsHint)
       :
@@ -837,6 +894,7 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.1d.v4.b32.trap, sust.p.1d.v4.b32.clamp, sust.p.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.1d.v4.b32%7 [%0, {%1}], "
         "{%2, %3, %4, %5}; }", 7, SurfaceBoundsHint)
       :
@@ -870,6 +928,7 @@ PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.2d.b32.trap, sust.p.2d.b32.clamp, sust.p.2d.b32.zero
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.2d.b32%5 [%0, {%1, %2}], "
       "%3; }", 5, SurfaceBoundsHint)
     :
@@ -893,6 +952,7 @@ PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.2d.v2.b32.trap, sust.p.2d.v2.b32.clamp, sust.p.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.p.2d.v2.b32%6 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, SurfaceBoundsHint)
       :
@@ -901,6 +961,7 @@ PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.2d.v4.b32.trap, sust.p.2d.v4.b32.clamp, sust.p.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.2d.v4.b32%8 [%0, {%1, "
         "%2}], {%3, %4, %5, %6}; }", 8, SurfaceBoundsHint)
       :
@@ -934,6 +995,7 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
+  // Such as sust.p.3d.b32.trap, sust.p.3d.b32.clamp, sust.p.3d.b32.zero
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.3d.b32%7 [%0, {%1, %2, "
       "%3, %4}], %5; }", 7, SurfaceBoundsHint)
     :
@@ -957,6 +1019,7 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.3d.v2.b32.trap, sust.p.3d.v2.b32.clamp, sust.p.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.3d.v2.b32%8 [%0, {%1, "
         "%2, %3, %4}], {%5, %6}; }", 8, SurfaceBoundsHint)
       :
@@ -965,6 +1028,7 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as sust.p.3d.v4.b32.trap, sust.p.3d.v4.b32.clamp, sust.p.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.p.3d.v4.b32%10 [%0, {%1, "
         "%2, %3, %4}], {%5, %6, %7, %8}; }", 10, SurfaceBoundsHint)
       :

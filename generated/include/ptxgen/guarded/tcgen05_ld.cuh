@@ -213,7 +213,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(bool guard, DType (&d)[DCount], detail::tm
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x128b_body_1<detail::guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(guard, d, taddr);
+  return detail::guarded_tcgen05_ld_16x128b_body_1<detail::guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(guard,
+      d, taddr);
 #else
   return detail::guarded_tcgen05_ld_16x128b_written_out_1(guard, d, taddr);
 #endif
@@ -230,7 +231,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(bool guard, DType (&d)[DCount], d
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x128b_body_1<detail::guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b_pack_16b>(guard, d, taddr);
+  return detail::guarded_tcgen05_ld_16x128b_body_1<detail::guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b_pack_16b>(guard,
+      d, taddr);
 #else
   return detail::guarded_tcgen05_ld_16x128b_pack_16b_written_out_1(guard, d, taddr);
 #endif
@@ -246,7 +248,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(bool guard, DType (&d)[DCount], detail::tm
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x256b_body_2<detail::guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(guard, d, taddr);
+  return detail::guarded_tcgen05_ld_16x256b_body_2<detail::guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(guard,
+      d, taddr);
 #else
   return detail::guarded_tcgen05_ld_16x256b_written_out_1(guard, d, taddr);
 #endif
@@ -263,7 +266,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(bool guard, DType (&d)[DCount], d
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x256b_body_2<detail::guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack_16b>(guard, d, taddr);
+  return detail::guarded_tcgen05_ld_16x256b_body_2<detail::guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack_16b>(guard,
+      d, taddr);
 #else
   return detail::guarded_tcgen05_ld_16x256b_pack_16b_written_out_1(guard, d, taddr);
 #endif
@@ -444,7 +448,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(bool guard, DType (&d)[DCount], detail::t
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x32bx2_body_3<detail::guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(guard, d, taddr, n32_t<SplitImm>{});
+  return detail::guarded_tcgen05_ld_16x32bx2_body_3<detail::guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(guard,
+      d, taddr, n32_t<SplitImm>{});
 #else
   return detail::guarded_tcgen05_ld_16x32bx2_written_out_1(guard, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -464,7 +469,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(bool guard, DType (&d)[DCount], 
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
       "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_16x32bx2_body_3<detail::guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b>(guard, d, taddr, n32_t<SplitImm>{});
+  return detail::guarded_tcgen05_ld_16x32bx2_body_3<detail::guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b>(guard,
+      d, taddr, n32_t<SplitImm>{});
 #else
   return detail::guarded_tcgen05_ld_16x32bx2_pack_16b_written_out_1(guard, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -1279,7 +1285,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Guard guard, op_t<Op>, float (&d)[
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN>(guard, op_t<Op>{}, d, taddr);
+  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN>(guard,
+      op_t<Op>{}, d, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(guard, op_t<Op>{}, d, taddr);
 #endif
@@ -1297,7 +1304,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Guard guard, op_t<Op>, float (&d)[
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs>(guard, op_t<Op>{}, d, taddr);
+  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs>(guard,
+      op_t<Op>{}, d, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_32x32b_abs_written_out_1(guard, op_t<Op>{}, d, taddr);
 #endif
@@ -1315,7 +1323,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Guard guard, op_t<Op>, float (
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN>(guard, op_t<Op>{}, d, taddr);
+  return detail::guarded_tcgen05_ld_red_32x32b_body_4<detail::guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN>(guard,
+      op_t<Op>{}, d, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(guard, op_t<Op>{}, d, taddr);
 #endif
@@ -1334,7 +1343,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Guard guard, op_t<Op>, float (&d
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN>(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN>(guard,
+      op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #else
   return detail::guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -1355,7 +1365,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Guard guard, op_t<Op>, float (&d
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs>(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs>(guard,
+      op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #else
   return detail::guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -1376,7 +1387,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, op_t<Op>, float
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN>(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+  return detail::guarded_tcgen05_ld_red_16x32bx2_body_5<detail::guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN>(guard,
+      op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #else
   return detail::guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
 #endif
@@ -1413,7 +1425,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(bool guard, op_t<Op>, uint32_t (
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_spcompress_32x32b_body_6<detail::guarded_tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_spcompress_32x32b_body_6<detail::guarded_tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_spcompress_32x32b_written_out_1(guard, op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1434,7 +1447,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(bool guard, op_t<Op>, uint32
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_spcompress_32x32b_body_6<detail::guarded_tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_spcompress_32x32b_body_6<detail::guarded_tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_spcompress_32x32b_abs_written_out_1(guard, op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1455,7 +1469,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Guard guard, op_t<Op>, uint
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(guard, op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1476,7 +1491,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Guard guard, op_t<Op>, 
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(guard, op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1497,7 +1513,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Guard guard, op_t<Op>, 
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(guard, op_t<Op>{}, indices, kept, taddr);
 #endif
@@ -1518,7 +1535,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Guard guard, op_t<O
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN>(guard, op_t<Op>{}, indices, kept, taddr);
+  return detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7<detail::guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN>(guard,
+      op_t<Op>{}, indices, kept, taddr);
 #else
   return detail::guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(guard, op_t<Op>{}, indices, kept,
       taddr);

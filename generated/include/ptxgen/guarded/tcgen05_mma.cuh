@@ -48,6 +48,8 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -60,6 +62,8 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -94,6 +98,7 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -107,6 +112,7 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -154,6 +160,8 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -167,6 +175,8 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -206,6 +216,7 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -220,6 +231,7 @@ PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, 
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -278,6 +290,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -290,6 +304,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -325,6 +341,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -338,6 +355,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -386,6 +404,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.cta_group::1.kind::i8, tcgen05.mma.cta_group::1.kind::tf32, tcgen05.mma.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -399,6 +419,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.cta_group::2.kind::i8, tcgen05.mma.cta_group::2.kind::tf32, tcgen05.mma.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -440,6 +462,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16, tcgen05.mma.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -454,6 +477,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaG
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16, tcgen05.mma.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -514,6 +538,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::1.kind::i8.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -526,6 +553,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::2.kind::i8.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -563,6 +593,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -576,6 +607,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -626,6 +658,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::1.kind::i8.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -639,6 +674,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
         "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.cta_group::2.kind::i8.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -682,6 +720,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f16.ashift, tcgen05.mma.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -696,6 +735,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f16.ashift, tcgen05.mma.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -745,6 +785,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(bool guard, kind_t<Kind>, cta_group_t
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -775,6 +817,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(bool guard, kind_t<Kind>, cta_
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -821,6 +865,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -834,6 +879,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -866,6 +912,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -880,6 +927,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
         "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -923,6 +971,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -936,6 +985,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -968,6 +1018,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -982,6 +1033,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1025,6 +1077,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(bool guard, kind_t<K
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1054,6 +1108,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(bool guard, 
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1083,6 +1139,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(bool guard, k
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1112,6 +1170,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(bool 
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1161,6 +1221,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(bool guard, kind_t<Kind>, cta_
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1194,6 +1256,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(bool guard, kind_t<Kind>, cta_
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1365,6 +1430,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(bool guard, k
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1392,6 +1460,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(bool guard, ki
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1418,6 +1489,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(bool guard
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1445,6 +1518,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(bool guard
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1475,6 +1550,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(bool guard, kind_t<Kind
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1511,6 +1588,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(bool guard, kind_t<Kind
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1683,6 +1763,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(bool guard, kind_t<Kind>
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1709,6 +1792,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(bool gu
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1736,6 +1822,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(bool gua
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1763,6 +1852,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(bool
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1790,6 +1881,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(bool
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1870,6 +1963,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(bool guard, kind_t<Kind>, cta
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1900,6 +1997,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(bool guard, kind_t<Kind>, cta
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1925,6 +2024,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(bool guard, 
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1949,6 +2051,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(bool guard, k
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1973,6 +2078,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(bool guar
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1997,6 +2105,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(bool guar
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2176,6 +2287,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(bool guard, kind_t<Kin
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2207,6 +2322,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(bool guard, kind_t<Kin
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2232,6 +2349,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(bool 
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2256,6 +2376,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(bool g
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2280,6 +2403,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(bo
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2304,6 +2430,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(bo
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2525,6 +2654,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(bool guard, kind_t<Kind>, cta_
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2699,6 +2830,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(bool guard, kind_t<Kind
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  // Such as tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"

@@ -49,6 +49,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -62,6 +65,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -98,6 +104,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -111,6 +118,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -160,6 +168,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -174,6 +185,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -216,6 +230,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -230,6 +245,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -289,6 +305,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -302,6 +321,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -338,6 +360,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -351,6 +374,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -400,6 +424,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::1.kind::i8, tcgen05.mma.sp.cta_group::1.kind::tf32,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -414,6 +441,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::f8f6f4,
+    // tcgen05.mma.sp.cta_group::2.kind::i8, tcgen05.mma.sp.cta_group::2.kind::tf32,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -456,6 +486,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16, tcgen05.mma.sp.cta_group::1.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -470,6 +501,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<C
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16, tcgen05.mma.sp.cta_group::2.kind::tf32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -531,6 +563,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::i8.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -544,6 +579,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::i8.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -583,6 +621,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -596,6 +635,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -647,6 +687,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::i8.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::1.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -661,6 +704,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::i8.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift,
+    // tcgen05.mma.sp.cta_group::2.kind::ti16.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -706,6 +752,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    // Such as tcgen05.mma.sp.cta_group::1.kind::f16.ashift, tcgen05.mma.sp.cta_group::1.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -721,6 +768,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_gr
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    // Such as tcgen05.mma.sp.cta_group::2.kind::f16.ashift, tcgen05.mma.sp.cta_group::2.kind::tf32.ashift
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -773,6 +821,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(bool guard, kind_t<Kind>, cta_grou
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -805,6 +855,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(bool guard, kind_t<Kind>, c
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale, tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -852,6 +904,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(bool guard, kind_t<Kind>, c
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -886,6 +940,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(bool guard, kind_t<Kind>, c
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -916,6 +973,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(bool guard, kind_t<K
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -952,6 +1011,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(bool guard, kind_t<K
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1000,6 +1062,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(bool guard, kind_t<Kind>, 
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1028,6 +1094,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(bool guar
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1057,6 +1126,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(bool guard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1086,6 +1158,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(bool g
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1115,6 +1190,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(bool g
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1151,6 +1229,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(bool guard, kind_t<
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1180,6 +1262,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(bo
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1210,6 +1295,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(boo
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1240,6 +1328,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1270,6 +1361,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard,
+  // tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1325,6 +1419,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(bool guard, kind_t<Kind>, c
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1356,6 +1452,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(bool guard, kind_t<K
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1397,6 +1495,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(bool guard, kind_t<Kind>, 
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1573,6 +1673,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(bool guard, kind_t<
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  // Such as tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16,
+  // tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"

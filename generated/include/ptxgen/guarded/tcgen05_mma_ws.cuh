@@ -37,6 +37,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(bool guard, cta_group_t<CtaGroup>, kind_t<Kind
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -67,6 +70,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(bool guard, cta_group_t<CtaGroup>, kind_t<Kind
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -95,6 +101,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -124,6 +134,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -152,6 +166,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -181,6 +198,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -209,6 +229,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -238,6 +262,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -266,6 +294,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -295,6 +327,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -323,6 +359,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -352,6 +392,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -380,6 +424,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -409,6 +456,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -437,6 +487,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -466,6 +520,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -494,6 +552,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -523,6 +585,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -551,6 +617,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -580,6 +650,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -608,6 +682,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -637,6 +714,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -665,6 +745,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -694,6 +778,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -722,6 +810,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -751,6 +843,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -779,6 +875,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -808,6 +908,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(bool guard, cta_group_t<CtaG
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -836,6 +940,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -865,6 +972,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(bool guard, cta_group_t<CtaGr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -893,6 +1003,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -922,6 +1036,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -950,6 +1068,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -979,6 +1101,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(bool guard, cta_group_t<C
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1009,6 +1135,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(bool guard, cta_group_t<CtaGroup>, kind
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1040,6 +1169,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(bool guard, cta_group_t<CtaGroup>, kind
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16, tcgen05.mma.ws.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.cta_group::1.kind::i8, tcgen05.mma.ws.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1068,6 +1200,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1097,6 +1233,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1125,6 +1265,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1154,6 +1297,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1182,6 +1328,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1211,6 +1361,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1239,6 +1393,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1268,6 +1426,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1296,6 +1458,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1325,6 +1491,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1353,6 +1523,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1382,6 +1555,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1410,6 +1586,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1439,6 +1619,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1467,6 +1651,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1496,6 +1684,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1524,6 +1716,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1553,6 +1749,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1581,6 +1781,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1610,6 +1813,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1638,6 +1844,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1667,6 +1877,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1695,6 +1909,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1724,6 +1942,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1752,6 +1974,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1781,6 +2007,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(bool guard, cta_group
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1809,6 +2039,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1838,6 +2071,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(bool guard, cta_group_
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use, tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1866,6 +2102,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1895,6 +2135,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1923,6 +2167,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1952,6 +2200,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(bool guard, cta_gr
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
+  // Such as tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard,
+  // tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"

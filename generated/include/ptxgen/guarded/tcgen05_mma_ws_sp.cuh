@@ -38,6 +38,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(bool guard, cta_group_t<CtaGroup>, kind_t<K
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
+  // Such as tcgen05.mma.ws.sp.cta_group::1.kind::f16, tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::i8, tcgen05.mma.ws.sp.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -69,6 +72,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(bool guard, cta_group_t<CtaGroup>, kind_t<K
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
+  // Such as tcgen05.mma.ws.sp.cta_group::1.kind::f16, tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::i8, tcgen05.mma.ws.sp.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -100,6 +106,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(bool guard, cta_group_t<CtaGroup>, k
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
+  // Such as tcgen05.mma.ws.sp.cta_group::1.kind::f16, tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::i8, tcgen05.mma.ws.sp.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -131,6 +140,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(bool guard, cta_group_t<CtaGroup>, k
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
+  // Such as tcgen05.mma.ws.sp.cta_group::1.kind::f16, tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::i8, tcgen05.mma.ws.sp.cta_group::1.kind::tf32,
+  // tcgen05.mma.ws.sp.cta_group::1.kind::ti16
   asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"

@@ -208,7 +208,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(bool guard, detail::tmem_address_operand t
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x128b_body_1<detail::guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b>(guard, taddr, values);
+  return detail::guarded_tcgen05_st_16x128b_body_1<detail::guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b>(guard,
+      taddr, values);
 #else
   return detail::guarded_tcgen05_st_16x128b_written_out_1(guard, taddr, values);
 #endif
@@ -226,7 +227,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(bool guard, detail::tmem_addres
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x128b_body_1<detail::guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b>(guard, taddr, values);
+  return detail::guarded_tcgen05_st_16x128b_body_1<detail::guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b>(guard,
+      taddr, values);
 #else
   return detail::guarded_tcgen05_st_16x128b_unpack_16b_written_out_1(guard, taddr, values);
 #endif
@@ -243,7 +245,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(bool guard, detail::tmem_address_operand t
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x256b_body_2<detail::guarded_tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b>(guard, taddr, values);
+  return detail::guarded_tcgen05_st_16x256b_body_2<detail::guarded_tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b>(guard,
+      taddr, values);
 #else
   return detail::guarded_tcgen05_st_16x256b_written_out_1(guard, taddr, values);
 #endif
@@ -261,7 +264,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(bool guard, detail::tmem_addres
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x256b_body_2<detail::guarded_tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b>(guard, taddr, values);
+  return detail::guarded_tcgen05_st_16x256b_body_2<detail::guarded_tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b>(guard,
+      taddr, values);
 #else
   return detail::guarded_tcgen05_st_16x256b_unpack_16b_written_out_1(guard, taddr, values);
 #endif
@@ -450,7 +454,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(bool guard, detail::tmem_address_operand 
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x32bx2_body_3<detail::guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2>(guard, taddr, n32_t<SplitImm>{}, values);
+  return detail::guarded_tcgen05_st_16x32bx2_body_3<detail::guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2>(guard,
+      taddr, n32_t<SplitImm>{}, values);
 #else
   return detail::guarded_tcgen05_st_16x32bx2_written_out_1(guard, taddr, n32_t<SplitImm>{}, values);
 #endif
@@ -471,7 +476,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(bool guard, detail::tmem_addre
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_tcgen05_st_16x32bx2_body_3<detail::guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b>(guard, taddr, n32_t<SplitImm>{}, values);
+  return detail::guarded_tcgen05_st_16x32bx2_body_3<detail::guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b>(guard,
+      taddr, n32_t<SplitImm>{}, values);
 #else
   return detail::guarded_tcgen05_st_16x32bx2_unpack_16b_written_out_1(guard, taddr, n32_t<SplitImm>{}, values);
 #endif

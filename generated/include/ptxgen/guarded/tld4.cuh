@@ -25,6 +25,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -33,6 +34,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -41,6 +43,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -64,6 +67,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -72,6 +76,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -80,6 +85,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -103,6 +109,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -112,6 +119,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -121,6 +129,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -145,6 +154,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -154,6 +164,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -163,6 +174,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -189,6 +201,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,6 +218,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -221,6 +235,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -252,6 +267,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -268,6 +284,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -284,6 +301,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -316,6 +334,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -333,6 +352,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -350,6 +370,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -383,6 +404,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.u32.f32, tld4.g.2d.v4.u32.f32, tld4.b.2d.v4.u32.f32, tld4.a.2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -400,6 +422,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.s32.f32, tld4.g.2d.v4.s32.f32, tld4.b.2d.v4.s32.f32, tld4.a.2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -417,6 +440,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.2d.v4.f32.f32, tld4.g.2d.v4.f32.f32, tld4.b.2d.v4.f32.f32, tld4.a.2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -476,6 +500,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -485,6 +510,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -494,6 +520,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -518,6 +545,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -527,6 +555,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -536,6 +565,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -561,6 +591,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -578,6 +609,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -595,6 +627,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -627,6 +660,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.u32.f32, tld4.g.cube.v4.u32.f32, tld4.b.cube.v4.u32.f32, tld4.a.cube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -644,6 +678,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.s32.f32, tld4.g.cube.v4.s32.f32, tld4.b.cube.v4.s32.f32, tld4.a.cube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -661,6 +696,7 @@ PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.cube.v4.f32.f32, tld4.g.cube.v4.f32.f32, tld4.b.cube.v4.f32.f32, tld4.a.cube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -706,6 +742,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -714,6 +751,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -722,6 +760,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -745,6 +784,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -754,6 +794,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -763,6 +804,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -788,6 +830,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -797,6 +840,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -806,6 +850,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -831,6 +876,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -840,6 +886,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -849,6 +896,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -875,6 +923,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -891,6 +940,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -907,6 +957,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -939,6 +990,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -956,6 +1008,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -973,6 +1026,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1006,6 +1060,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1023,6 +1078,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1040,6 +1096,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1073,6 +1130,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.u32.f32, tld4.g.a2d.v4.u32.f32, tld4.b.a2d.v4.u32.f32, tld4.a.a2d.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1090,6 +1148,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.s32.f32, tld4.g.a2d.v4.s32.f32, tld4.b.a2d.v4.s32.f32, tld4.a.a2d.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1107,6 +1166,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.a2d.v4.f32.f32, tld4.g.a2d.v4.f32.f32, tld4.b.a2d.v4.f32.f32, tld4.a.a2d.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1166,6 +1226,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1175,6 +1236,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1184,6 +1246,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -1208,6 +1271,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1217,6 +1281,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1226,6 +1291,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
@@ -1252,6 +1318,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1269,6 +1336,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1286,6 +1354,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1319,6 +1388,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.u32.f32, tld4.g.acube.v4.u32.f32, tld4.b.acube.v4.u32.f32, tld4.a.acube.v4.u32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1336,6 +1406,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.s32.f32, tld4.g.acube.v4.s32.f32, tld4.b.acube.v4.s32.f32, tld4.a.acube.v4.s32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1353,6 +1424,7 @@ PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType 
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
+    // Such as tld4.r.acube.v4.f32.f32, tld4.g.acube.v4.f32.f32, tld4.b.acube.v4.f32.f32, tld4.a.acube.v4.f32.f32
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"

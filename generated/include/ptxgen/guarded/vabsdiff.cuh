@@ -38,6 +38,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+  // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vabsdiff%4%5 %0, %1, %2; }", 4, Types,
       VideoSaturationHint)
     : "+r"(d)
@@ -69,6 +71,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vabsdiff%5%6 %0, %1, %2.b%3; }", 5,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -78,6 +82,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vabsdiff%5%6 %0, %1, %2.h%3; }", 5,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -114,6 +120,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vabsdiff%5%6 %0, %1.b%2, %3; }", 5,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -123,6 +131,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vabsdiff%5%6 %0, %1.h%2, %3; }", 5,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -158,6 +168,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -168,6 +180,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -178,6 +192,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -188,6 +204,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -222,6 +240,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -232,6 +252,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -249,6 +271,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -285,6 +309,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.b%1, %2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -295,6 +321,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.b%1, %2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -306,6 +334,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -323,6 +353,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.h%1, %2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -335,6 +367,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -352,6 +386,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.h%1, %2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -388,6 +424,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.b%1, %2.b%3, %4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -398,6 +436,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.b%1, %2.h%3, %4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -409,6 +449,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -426,6 +468,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.h%1, %2.b%3, %4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -438,6 +482,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -455,6 +501,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8 %0.h%1, %2.h%3, %4, %5; }",
         7, Types, VideoSaturationHint)
       : "+r"(d)
@@ -493,6 +541,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.b%1, %2.b%3, %4.b%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -504,6 +554,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.b%1, %2.b%3, %4.h%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -515,6 +567,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.b%1, %2.h%3, %4.b%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -526,6 +580,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.b%1, %2.h%3, %4.h%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -538,6 +594,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -555,6 +613,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.h%1, %2.b%3, %4.b%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -568,6 +628,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -585,6 +647,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.h%1, %2.b%3, %4.h%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -598,6 +662,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -615,6 +681,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.h%1, %2.h%3, %4.b%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -628,6 +696,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -645,6 +715,8 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dse
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32, vabsdiff.u32.u32.s32, vabsdiff.u32.s32.u32, vabsdiff.u32.s32.s32,
+    // vabsdiff.s32.u32.u32, vabsdiff.s32.u32.s32, vabsdiff.s32.s32.u32, vabsdiff.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vabsdiff%8%9 %0.h%1, %2.h%3, %4.h%5, "
         "%6; }", 8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -678,6 +750,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+  // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+  // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vabsdiff%5%6%7 %0, %1, %2, %3; }", 5,
       Types, VideoSaturationHint, VideoOpHint)
     : "+r"(d)
@@ -709,6 +784,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -718,6 +796,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -750,6 +831,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -759,6 +843,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -790,6 +877,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.b%4, %5; "
         "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -800,6 +890,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.h%4, %5; "
         "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -810,6 +903,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.b%4, %5; "
         "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -820,6 +916,9 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_p
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vabsdiff.u32.u32.u32.add, vabsdiff.u32.u32.u32.min, vabsdiff.u32.u32.u32.max, vabsdiff.u32.u32.s32.add,
+    // vabsdiff.u32.u32.s32.min, vabsdiff.u32.u32.s32.max, vabsdiff.u32.s32.u32.add, vabsdiff.u32.s32.u32.min,
+    // vabsdiff.u32.s32.u32.max, vabsdiff.u32.s32.s32.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.h%4, %5; "
         "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)

@@ -38,6 +38,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       dot_video_types::u32_s32_u32> && VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32, vadd.s32.u32.s32,
+  // vadd.s32.s32.u32, vadd.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vadd%4%5 %0, %1, %2; }", 4, Types,
       VideoSaturationHint)
     : "+r"(d)
@@ -69,6 +71,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vadd%5%6 %0, %1, %2.b%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -78,6 +82,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vadd%5%6 %0, %1, %2.h%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -114,6 +120,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vadd%5%6 %0, %1.b%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -123,6 +131,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vadd%5%6 %0, %1.h%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -158,6 +168,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -168,6 +180,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -178,6 +192,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -188,6 +204,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -224,6 +242,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -234,6 +254,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vadd: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -251,6 +273,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -289,6 +313,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -299,6 +325,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -310,6 +338,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -327,6 +357,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -339,6 +371,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -356,6 +390,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -394,6 +430,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -404,6 +442,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -415,6 +455,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -432,6 +474,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -444,6 +488,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -461,6 +507,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -501,6 +549,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.b%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -512,6 +562,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.b%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -523,6 +575,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.b%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -534,6 +588,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.b%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -546,6 +602,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -563,6 +621,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -576,6 +636,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -593,6 +655,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -606,6 +670,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -623,6 +689,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -636,6 +704,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -653,6 +723,8 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32, vadd.u32.u32.s32, vadd.u32.s32.u32, vadd.u32.s32.s32, vadd.s32.u32.u32,
+    // vadd.s32.u32.s32, vadd.s32.s32.u32, vadd.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vadd%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -693,6 +765,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoOpHint != dot_video_op::add)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+  // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+  // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vadd%5%6%7 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoOpHint)
     : "+r"(d)
@@ -731,6 +806,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -740,6 +818,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -779,6 +860,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -788,6 +872,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vadd%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -822,6 +909,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -832,6 +922,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -842,6 +935,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -852,6 +948,9 @@ PTXGEN_DEVICE AType vadd(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vadd.u32.u32.u32.add, vadd.u32.u32.u32.min, vadd.u32.u32.u32.max, vadd.u32.u32.s32.add,
+    // vadd.u32.u32.s32.min, vadd.u32.u32.s32.max, vadd.u32.s32.u32.add, vadd.u32.s32.u32.min, vadd.u32.s32.u32.max,
+    // vadd.u32.s32.s32.add, vadd.u32.s32.s32.min, vadd.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vadd%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)

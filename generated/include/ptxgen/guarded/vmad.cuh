@@ -40,6 +40,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -74,6 +76,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -83,6 +87,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -122,6 +128,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -131,6 +139,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -170,6 +180,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -180,6 +192,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -190,6 +204,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -200,6 +216,8 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -238,6 +256,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, uint3
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, -%1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -272,6 +292,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, uint3
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, -%1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -281,6 +303,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, uint3
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, -%1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -320,6 +344,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, -%1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -329,6 +355,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, -%1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -365,6 +393,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, -%1.b%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -375,6 +405,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, -%1.b%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -385,6 +417,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, -%1.h%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -395,6 +429,8 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, -%1.h%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -433,6 +469,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, uint3
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32, vmad.s32.u32.s32,
+  // vmad.s32.s32.u32, vmad.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, %1, %2, -%3; }", 5, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -467,6 +505,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, uint3
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1, %2.b%3, -%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -476,6 +516,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, uint3
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1, %2.h%3, -%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -515,6 +557,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1.b%2, %3, -%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -524,6 +568,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6%7%8 %0, %1.h%2, %3, -%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -560,6 +606,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.b%4, -%5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -570,6 +618,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.h%4, -%5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -580,6 +630,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.b%4, -%5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -590,6 +642,8 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, video
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32, vmad.u32.u32.s32, vmad.u32.s32.u32, vmad.u32.s32.s32, vmad.s32.u32.u32,
+    // vmad.s32.u32.s32, vmad.s32.s32.u32, vmad.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.h%4, -%5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -628,6 +682,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, uint32_t
       (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+  // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5.po%6%7 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -662,6 +718,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, uint32_t
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6.po%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -671,6 +729,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, uint32_t
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6.po%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -710,6 +770,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6.po%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -719,6 +781,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmad%6.po%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -758,6 +822,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.b%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -768,6 +834,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.b%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -778,6 +846,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.h%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -788,6 +858,8 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, video_pa
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmad.u32.u32.u32.po, vmad.u32.u32.s32.po, vmad.u32.s32.u32.po, vmad.u32.s32.s32.po, vmad.s32.u32.u32.po,
+    // vmad.s32.u32.s32.po, vmad.s32.s32.u32.po, vmad.s32.s32.s32.po
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.h%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)

@@ -36,6 +36,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32, vmax.s32.u32.s32,
+  // vmax.s32.s32.u32, vmax.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vmax%4%5 %0, %1, %2; }", 4, Types,
       VideoSaturationHint)
     : "+r"(d)
@@ -65,6 +67,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmax%5%6 %0, %1, %2.b%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -74,6 +78,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmax%5%6 %0, %1, %2.h%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -108,6 +114,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmax%5%6 %0, %1.b%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -117,6 +125,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmax%5%6 %0, %1.h%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -152,6 +162,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -162,6 +174,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -172,6 +186,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -182,6 +198,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -218,6 +236,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -228,6 +248,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -245,6 +267,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -283,6 +307,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -293,6 +319,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -304,6 +332,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -321,6 +351,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -333,6 +365,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -350,6 +384,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -388,6 +424,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -398,6 +436,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -409,6 +449,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -426,6 +468,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -438,6 +482,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -455,6 +501,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -495,6 +543,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.b%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -506,6 +556,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.b%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -517,6 +569,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.b%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -528,6 +582,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.b%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -540,6 +596,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -557,6 +615,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -570,6 +630,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -587,6 +649,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -600,6 +664,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -617,6 +683,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -630,6 +698,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMAX_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -647,6 +717,8 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32, vmax.u32.u32.s32, vmax.u32.s32.u32, vmax.u32.s32.s32, vmax.s32.u32.u32,
+    // vmax.s32.u32.s32, vmax.s32.s32.u32, vmax.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmax%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -680,6 +752,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+  // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+  // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmax%5%6%7 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoOpHint)
     : "+r"(d)
@@ -711,6 +786,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -720,6 +798,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -752,6 +833,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -761,6 +845,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmax%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -794,6 +881,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -804,6 +894,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -814,6 +907,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -824,6 +920,9 @@ PTXGEN_DEVICE AType vmax(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vmax.u32.u32.u32.add, vmax.u32.u32.u32.min, vmax.u32.u32.u32.max, vmax.u32.u32.s32.add,
+    // vmax.u32.u32.s32.min, vmax.u32.u32.s32.max, vmax.u32.s32.u32.add, vmax.u32.s32.u32.min, vmax.u32.s32.u32.max,
+    // vmax.u32.s32.s32.add, vmax.u32.s32.s32.min, vmax.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmax%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)

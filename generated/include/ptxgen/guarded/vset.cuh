@@ -37,6 +37,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+  // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+  // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vset%4%5 %0, %1, %2; }", 4, Types,
       ComparisonHint)
     : "+r"(d)
@@ -66,6 +69,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6 %0, %1, %2.b%3; }", 5, Types,
         ComparisonHint)
       : "+r"(d)
@@ -75,6 +81,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6 %0, %1, %2.h%3; }", 5, Types,
         ComparisonHint)
       : "+r"(d)
@@ -106,6 +115,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6 %0, %1.b%2, %3; }", 5, Types,
         ComparisonHint)
       : "+r"(d)
@@ -115,6 +127,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6 %0, %1.h%2, %3; }", 5, Types,
         ComparisonHint)
       : "+r"(d)
@@ -147,6 +162,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -157,6 +175,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -167,6 +188,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -177,6 +201,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -208,6 +235,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0.b%1, %2, %3, %4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -218,6 +248,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -235,6 +268,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
@@ -268,6 +304,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -278,6 +317,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -289,6 +331,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -306,6 +351,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -318,6 +366,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -335,6 +386,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -368,6 +422,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -378,6 +435,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -389,6 +449,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -406,6 +469,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -418,6 +484,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -435,6 +504,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, ComparisonHint)
       : "+r"(d)
@@ -470,6 +542,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.b%1, %2.b%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -481,6 +556,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.b%1, %2.b%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -492,6 +570,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.b%1, %2.h%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -503,6 +584,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.b%1, %2.h%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -515,6 +599,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -532,6 +619,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -545,6 +635,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -562,6 +655,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -575,6 +671,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -592,6 +691,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -605,6 +707,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -622,6 +727,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq, vset.u32.u32.ne, vset.u32.u32.lt, vset.u32.u32.le, vset.u32.u32.gt, vset.u32.u32.ge,
+    // vset.u32.s32.eq, vset.u32.s32.ne, vset.u32.s32.lt, vset.u32.s32.le, vset.u32.s32.gt, vset.u32.s32.ge,
+    // vset.s32.u32.eq, vset.s32.u32.ne, vset.s32.u32.lt, vset.s32.u32.le
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
       : "+r"(d)
@@ -652,6 +760,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+  // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+  // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6%7 %0, %1, %2, %3; }", 5, Types,
       ComparisonHint, VideoOpHint)
     : "+r"(d)
@@ -681,6 +792,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -690,6 +804,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -723,6 +840,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -732,6 +852,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -766,6 +889,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -776,6 +902,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -786,6 +915,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)
@@ -796,6 +928,9 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vset.u32.u32.eq.add, vset.u32.u32.eq.min, vset.u32.u32.eq.max, vset.u32.u32.ne.add, vset.u32.u32.ne.min,
+    // vset.u32.u32.ne.max, vset.u32.u32.lt.add, vset.u32.u32.lt.min, vset.u32.u32.lt.max, vset.u32.u32.le.add,
+    // vset.u32.u32.le.min, vset.u32.u32.le.max, vset.u32.u32.gt.add
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
         Types, ComparisonHint, VideoOpHint)
       : "+r"(d)

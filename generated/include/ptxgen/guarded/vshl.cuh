@@ -40,6 +40,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+  // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vshl%4%5%6 %0, %1, %2; }", 4, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -72,6 +74,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7 %0, %1, %2.b%3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -81,6 +85,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7 %0, %1, %2.h%3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -114,6 +120,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7 %0, %1.b%2, %3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -123,6 +131,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7 %0, %1.h%2, %3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -157,6 +167,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -167,6 +179,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -177,6 +191,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -187,6 +203,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -220,6 +238,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -230,6 +250,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -247,6 +269,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -282,6 +306,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -292,6 +318,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -303,6 +331,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -320,6 +350,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -332,6 +364,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -349,6 +383,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -384,6 +420,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -394,6 +432,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -405,6 +445,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -422,6 +464,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -434,6 +478,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -451,6 +497,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -488,6 +536,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.b%1, %2.b%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -499,6 +549,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.b%1, %2.b%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -510,6 +562,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.b%1, %2.h%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -521,6 +575,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.b%1, %2.h%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -533,6 +589,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -550,6 +608,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.b%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -563,6 +623,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -580,6 +642,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.b%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -593,6 +657,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -610,6 +676,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.h%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -623,6 +691,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -640,6 +710,8 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp, vshl.u32.u32.u32.wrap, vshl.u32.s32.u32.clamp, vshl.u32.s32.u32.wrap,
+    // vshl.s32.u32.u32.clamp, vshl.s32.u32.u32.wrap, vshl.s32.s32.u32.clamp, vshl.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.h%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -675,6 +747,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+  // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+  // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7%8 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "+r"(d)
@@ -709,6 +784,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8%9 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -718,6 +796,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8%9 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -755,6 +836,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8%9 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -764,6 +848,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8%9 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -802,6 +889,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9%10 %0, %1.b%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -812,6 +902,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9%10 %0, %1.b%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -822,6 +915,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9%10 %0, %1.h%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -832,6 +928,9 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshl.u32.u32.u32.clamp.add, vshl.u32.u32.u32.clamp.min, vshl.u32.u32.u32.clamp.max,
+    // vshl.u32.u32.u32.wrap.add, vshl.u32.u32.u32.wrap.min, vshl.u32.u32.u32.wrap.max, vshl.u32.s32.u32.clamp.add,
+    // vshl.u32.s32.u32.clamp.min, vshl.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9%10 %0, %1.h%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)

@@ -39,6 +39,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+  // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vshr%4%5%6 %0, %1, %2; }", 4, Types,
       VideoSaturationHint, VideoModeHint)
     : "+r"(d)
@@ -70,6 +72,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshr%5%6%7 %0, %1, %2.b%3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -79,6 +83,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshr%5%6%7 %0, %1, %2.h%3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -111,6 +117,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshr%5%6%7 %0, %1.b%2, %3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -120,6 +128,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshr%5%6%7 %0, %1.h%2, %3; }", 5, Types,
         VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -153,6 +163,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -163,6 +175,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -173,6 +187,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -183,6 +199,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -216,6 +234,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -226,6 +246,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vshr: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -243,6 +265,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -278,6 +302,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -288,6 +314,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -299,6 +327,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -316,6 +346,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -328,6 +360,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -345,6 +379,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -380,6 +416,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -390,6 +428,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -401,6 +441,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -418,6 +460,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -430,6 +474,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -447,6 +493,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -484,6 +532,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -495,6 +545,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -506,6 +558,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -517,6 +571,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -529,6 +585,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -546,6 +604,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -559,6 +619,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -576,6 +638,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -589,6 +653,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -606,6 +672,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -619,6 +687,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -636,6 +706,8 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp, vshr.u32.u32.u32.wrap, vshr.u32.s32.u32.clamp, vshr.u32.s32.u32.wrap,
+    // vshr.s32.u32.u32.clamp, vshr.s32.u32.u32.wrap, vshr.s32.s32.u32.clamp, vshr.s32.s32.u32.wrap
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
@@ -668,6 +740,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::none)));
   PTXGEN_NEEDS_SPLICING("vshr");
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+  // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+  // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshr%5%6%7%8 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "+r"(d)
@@ -699,6 +774,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8%9 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -708,6 +786,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8%9 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -742,6 +823,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8%9 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -751,6 +835,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshr%6%7%8%9 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -786,6 +873,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9%10 %0, %1.b%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -796,6 +886,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9%10 %0, %1.b%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -806,6 +899,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9%10 %0, %1.h%2, %3.b%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
@@ -816,6 +912,9 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vshr.u32.u32.u32.clamp.add, vshr.u32.u32.u32.clamp.min, vshr.u32.u32.u32.clamp.max,
+    // vshr.u32.u32.u32.wrap.add, vshr.u32.u32.u32.wrap.min, vshr.u32.u32.u32.wrap.max, vshr.u32.s32.u32.clamp.add,
+    // vshr.u32.s32.u32.clamp.min, vshr.u32.s32.u32.clamp.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshr%7%8%9%10 %0, %1.h%2, %3.h%4, %5; }",
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)

@@ -38,6 +38,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32, vsub.s32.u32.s32,
+  // vsub.s32.s32.u32, vsub.s32.s32.s32
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vsub%4%5 %0, %1, %2; }", 4, Types,
       VideoSaturationHint)
     : "+r"(d)
@@ -69,6 +71,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6 %0, %1, %2.b%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -78,6 +82,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6 %0, %1, %2.h%3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -112,6 +118,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6 %0, %1.b%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -121,6 +129,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6 %0, %1.h%2, %3; }", 5, Types,
         VideoSaturationHint)
       : "+r"(d)
@@ -156,6 +166,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -166,6 +178,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -176,6 +190,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -186,6 +202,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -221,6 +239,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0.b%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -231,6 +251,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -248,6 +270,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -285,6 +309,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.b%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -295,6 +321,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.b%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -306,6 +334,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -323,6 +353,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -335,6 +367,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -352,6 +386,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -389,6 +425,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.b%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -399,6 +437,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.b%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -410,6 +450,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -427,6 +469,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -439,6 +483,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -456,6 +502,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
       : "+r"(d)
@@ -495,6 +543,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.b%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -506,6 +556,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.b%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -517,6 +569,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.b%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -528,6 +582,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.b%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -540,6 +596,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -557,6 +615,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -570,6 +630,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -587,6 +649,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -600,6 +664,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -617,6 +683,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -630,6 +698,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
@@ -647,6 +717,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, video_part_t<Dsel>, 
     return detail::to<AType>(d);
 #else
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32, vsub.u32.u32.s32, vsub.u32.s32.u32, vsub.u32.s32.s32, vsub.s32.u32.u32,
+    // vsub.s32.u32.s32, vsub.s32.s32.u32, vsub.s32.s32.s32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
       : "+r"(d)
@@ -685,6 +757,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
+  // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+  // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+  // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6%7 %0, %1, %2, %3; }", 5, Types,
       VideoSaturationHint, VideoOpHint)
     : "+r"(d)
@@ -721,6 +796,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7%8 %0, %1, %2.b%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -730,6 +808,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7%8 %0, %1, %2.h%3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -764,6 +845,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7%8 %0, %1.b%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -773,6 +857,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7%8 %0, %1.h%2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -807,6 +894,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -817,6 +907,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -827,6 +920,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
@@ -837,6 +933,9 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, video_part_
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
+    // Such as vsub.u32.u32.u32.add, vsub.u32.u32.u32.min, vsub.u32.u32.u32.max, vsub.u32.u32.s32.add,
+    // vsub.u32.u32.s32.min, vsub.u32.u32.s32.max, vsub.u32.s32.u32.add, vsub.u32.s32.u32.min, vsub.u32.s32.u32.max,
+    // vsub.u32.s32.s32.add, vsub.u32.s32.s32.min, vsub.u32.s32.s32.max
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)

@@ -125,7 +125,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m16n16k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m16n16k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_row_m16n16k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -141,7 +142,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_row_m16n16k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif
@@ -257,7 +259,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m8n32k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m8n32k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_row_m8n32k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -273,7 +276,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_row_m8n32k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif
@@ -389,7 +393,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m32n8k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m32n8k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_row_m32n8k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -405,7 +410,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_row_m32n8k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif
@@ -521,7 +527,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m16n16k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m16n16k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_col_m16n16k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -537,7 +544,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_col_m16n16k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif
@@ -653,7 +661,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m8n32k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m8n32k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_col_m8n32k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -669,7 +678,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_col_m8n32k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif
@@ -785,7 +795,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m32n8k16>(guard, space_t<Space>{}, addr, values);
+  return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m32n8k16>(guard,
+      space_t<Space>{}, addr, values);
 #else
   return detail::guarded_wmma_store_d_col_m32n8k16_written_out_1(guard, space_t<Space>{}, addr, values);
 #endif
@@ -801,7 +812,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(guard, space_t<Space>{}, addr, values, stride);
+  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(guard,
+      space_t<Space>{}, addr, values, stride);
 #else
   return detail::guarded_wmma_store_d_col_m32n8k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
 #endif

@@ -68,7 +68,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(DType (&d)[DCount], detail::
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e4m3.e5m2",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f16_body_5<detail::wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e4m3_e5m2>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::wgmma_mma_async_sp_f16_body_5<detail::wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e4m3_e5m2>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
@@ -106,7 +107,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(DType (&d)[DCount], const AT
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e4m3.e5m2",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f16_body_6<detail::wgmma_mma_async_sp_f16_body_6_words::wgmma_mma_async_sp_f16_e4m3_e5m2>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::wgmma_mma_async_sp_f16_body_6<detail::wgmma_mma_async_sp_f16_body_6_words::wgmma_mma_async_sp_f16_e4m3_e5m2>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});

@@ -70,7 +70,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], detail::
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.bf16.bf16",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f32_body_1<detail::wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_async_sp_f32_bf16_bf16>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
+  return detail::wgmma_mma_async_sp_f32_body_1<detail::wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_async_sp_f32_bf16_bf16>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{},
+      n32_t<TransBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f32_bf16_bf16_written_out_1(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
@@ -108,7 +110,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], const AT
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.bf16.bf16",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f32_body_2<detail::wgmma_mma_async_sp_f32_body_2_words::wgmma_mma_async_sp_f32_bf16_bf16>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
+  return detail::wgmma_mma_async_sp_f32_body_2<detail::wgmma_mma_async_sp_f32_body_2_words::wgmma_mma_async_sp_f32_bf16_bf16>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f32_bf16_bf16_written_out_2(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});

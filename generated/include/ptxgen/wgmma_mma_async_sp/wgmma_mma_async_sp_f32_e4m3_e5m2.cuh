@@ -64,7 +64,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(float (&d)[DCount], detail::
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.e4m3.e5m2",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_E4M3_E5M2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f32_body_3<detail::wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_async_sp_f32_e4m3_e5m2>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::wgmma_mma_async_sp_f32_body_3<detail::wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_async_sp_f32_e4m3_e5m2>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f32_e4m3_e5m2_written_out_1(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
@@ -99,7 +100,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(float (&d)[DCount], const AT
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.e4m3.e5m2",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_E4M3_E5M2", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_f32_body_4<detail::wgmma_mma_async_sp_f32_body_4_words::wgmma_mma_async_sp_f32_e4m3_e5m2>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::wgmma_mma_async_sp_f32_body_4<detail::wgmma_mma_async_sp_f32_body_4_words::wgmma_mma_async_sp_f32_e4m3_e5m2>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::wgmma_mma_async_sp_f32_e4m3_e5m2_written_out_2(d, a, b, metadata, accumulate, n32_t<SelectorImm>{},
       n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});

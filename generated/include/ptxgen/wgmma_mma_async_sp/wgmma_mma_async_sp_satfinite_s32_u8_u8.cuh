@@ -59,7 +59,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(int32_t (&d)[DCount], 
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.satfinite.s32.u8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_SATFINITE_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_body_7<detail::wgmma_mma_async_sp_body_7_words::wgmma_mma_async_sp_satfinite_s32_u8_u8>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{});
+  return detail::wgmma_mma_async_sp_body_7<detail::wgmma_mma_async_sp_body_7_words::wgmma_mma_async_sp_satfinite_s32_u8_u8>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{});
 #else
   return detail::wgmma_mma_async_sp_satfinite_s32_u8_u8_written_out_1(d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{});
@@ -89,7 +90,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(int32_t (&d)[DCount], 
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.satfinite.s32.u8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_SATFINITE_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wgmma_mma_async_sp_body_8<detail::wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_u8_u8>(d, a, b, metadata, accumulate, n32_t<SelectorImm>{});
+  return detail::wgmma_mma_async_sp_body_8<detail::wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_u8_u8>(d,
+      a, b, metadata, accumulate, n32_t<SelectorImm>{});
 #else
   return detail::wgmma_mma_async_sp_satfinite_s32_u8_u8_written_out_2(d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{});

@@ -36,22 +36,26 @@ template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any,
     detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any,
     detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(0, 0, 0, sizeof(Others)...); }
 
 } // namespace ptxgen

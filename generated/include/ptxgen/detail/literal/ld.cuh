@@ -277,6 +277,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -540,6 +543,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -551,6 +557,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
+    // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
+    // ld.relaxed.gpu.v8.b32, ld.relaxed.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -755,6 +764,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(sem_t<Sem>
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -824,6 +836,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -834,6 +849,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
+    // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
+    // ld.acquire.sys.L2::cache_hint.v8.b32, ld.relaxed.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),

@@ -59,6 +59,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrP
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -126,6 +127,7 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -136,6 +138,7 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v8.b32
     asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -193,6 +196,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(space_t
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -261,6 +265,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
@@ -271,6 +276,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),

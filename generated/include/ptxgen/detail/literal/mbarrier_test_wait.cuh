@@ -41,6 +41,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(mbarrier_phase_t<Pha
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
@@ -59,6 +62,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(mbarrier_phase_t<Pha
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"

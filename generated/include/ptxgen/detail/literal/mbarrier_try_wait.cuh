@@ -61,6 +61,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(mbarrier_phase_t<Phas
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
@@ -79,6 +82,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(mbarrier_phase_t<Phas
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
@@ -110,6 +116,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(mbarrier_phase_t<Phas
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
@@ -128,6 +137,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(mbarrier_phase_t<Phas
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"

@@ -191,6 +191,9 @@ PTXGEN_DEVICE void st_written_out_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
       :
@@ -363,6 +366,9 @@ PTXGEN_DEVICE void st_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
       :
@@ -374,6 +380,9 @@ PTXGEN_DEVICE void st_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
+    // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
+    // st.release.gpu.v8.b32, st.release.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -461,6 +470,9 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_7(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -528,6 +540,9 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
@@ -538,6 +553,9 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
+    // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
+    // st.relaxed.sys.L2::cache_hint.v8.b32, st.release.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :

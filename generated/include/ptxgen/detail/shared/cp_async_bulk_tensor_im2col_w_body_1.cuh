@@ -37,6 +37,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
     BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::1%9 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
       :
@@ -46,6 +48,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2%9 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
       :
@@ -56,6 +60,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%8.mbarrier::complete_tx::bytes%9%10 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup, ReportMechanism)
       :
@@ -65,6 +70,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
@@ -74,6 +81,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
@@ -84,6 +93,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
       :
@@ -93,6 +103,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
@@ -102,6 +114,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
+    // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
@@ -112,6 +126,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
       :
@@ -121,6 +136,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes%9 [%0], "
         "[%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup)
       :
@@ -129,6 +146,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
+    // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words)
       :
@@ -137,6 +156,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%8.mbarrier::complete_tx::bytes%9 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup)
       :
@@ -145,6 +166,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes%10 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup)
       :
@@ -153,6 +176,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
+    // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words)
       :
@@ -161,6 +186,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup)
       :
@@ -169,6 +196,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup)
       :
@@ -178,6 +207,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
+    // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
+    // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words)
       :
@@ -186,6 +217,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+    // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
+    // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup)
       :

@@ -34,6 +34,8 @@ template <fabric_try_red_body_1_words Words, class SrcPtr, class BarPtr, dot_op 
 PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
     uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u32 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -41,6 +43,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
         "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.s32 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -49,6 +53,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u64 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -56,6 +62,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
         "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.s64 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -64,6 +72,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.f16 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -72,6 +82,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.bf16 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -79,6 +91,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
         "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words)
       :
@@ -86,6 +100,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
         "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words)
       :
@@ -94,6 +110,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b32 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
@@ -102,6 +120,8 @@ PTXGEN_DEVICE void fabric_try_red_body_1(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
+    // fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b64 "
         "[%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :

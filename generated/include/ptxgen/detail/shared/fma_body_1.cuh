@@ -38,6 +38,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
         "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e5m2x4, fma.satfinite.e5m2x4.e5m2x4.e5m2x4, fma.rn.e5m2x4.e5m2x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -48,6 +50,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e4m3x4, fma.satfinite.e5m2x4.e5m2x4.e4m3x4, fma.rn.e5m2x4.e5m2x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -58,6 +62,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e3m2x4, fma.satfinite.e5m2x4.e5m2x4.e3m2x4, fma.rn.e5m2x4.e5m2x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -68,6 +74,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e2m3x4, fma.satfinite.e5m2x4.e5m2x4.e2m3x4, fma.rn.e5m2x4.e5m2x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -78,6 +86,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e2m1x4, fma.satfinite.e5m2x4.e5m2x4.e2m1x4, fma.rn.e5m2x4.e5m2x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -87,6 +97,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.e2m1p4x4, fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4, fma.rn.e5m2x4.e5m2x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -98,6 +110,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e5m2x4.ue8m0x4, fma.satfinite.e5m2x4.e5m2x4.ue8m0x4, fma.rn.e5m2x4.e5m2x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -108,6 +122,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e5m2x4, fma.satfinite.e5m2x4.e4m3x4.e5m2x4, fma.rn.e5m2x4.e4m3x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -118,6 +134,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e4m3x4, fma.satfinite.e5m2x4.e4m3x4.e4m3x4, fma.rn.e5m2x4.e4m3x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -128,6 +146,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e3m2x4, fma.satfinite.e5m2x4.e4m3x4.e3m2x4, fma.rn.e5m2x4.e4m3x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -138,6 +158,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e2m3x4, fma.satfinite.e5m2x4.e4m3x4.e2m3x4, fma.rn.e5m2x4.e4m3x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -148,6 +170,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e2m1x4, fma.satfinite.e5m2x4.e4m3x4.e2m1x4, fma.rn.e5m2x4.e4m3x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -157,6 +181,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.e2m1p4x4, fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4, fma.rn.e5m2x4.e4m3x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -168,6 +194,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e4m3x4.ue8m0x4, fma.satfinite.e5m2x4.e4m3x4.ue8m0x4, fma.rn.e5m2x4.e4m3x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -178,6 +206,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e5m2x4, fma.satfinite.e5m2x4.e3m2x4.e5m2x4, fma.rn.e5m2x4.e3m2x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -188,6 +218,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e4m3x4, fma.satfinite.e5m2x4.e3m2x4.e4m3x4, fma.rn.e5m2x4.e3m2x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -198,6 +230,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e3m2x4, fma.satfinite.e5m2x4.e3m2x4.e3m2x4, fma.rn.e5m2x4.e3m2x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -208,6 +242,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e2m3x4, fma.satfinite.e5m2x4.e3m2x4.e2m3x4, fma.rn.e5m2x4.e3m2x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -218,6 +254,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e2m1x4, fma.satfinite.e5m2x4.e3m2x4.e2m1x4, fma.rn.e5m2x4.e3m2x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -227,6 +265,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.e2m1p4x4, fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4, fma.rn.e5m2x4.e3m2x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -238,6 +278,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e3m2x4.ue8m0x4, fma.satfinite.e5m2x4.e3m2x4.ue8m0x4, fma.rn.e5m2x4.e3m2x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -248,6 +290,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e5m2x4, fma.satfinite.e5m2x4.e2m3x4.e5m2x4, fma.rn.e5m2x4.e2m3x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -258,6 +302,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e4m3x4, fma.satfinite.e5m2x4.e2m3x4.e4m3x4, fma.rn.e5m2x4.e2m3x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -268,6 +314,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e3m2x4, fma.satfinite.e5m2x4.e2m3x4.e3m2x4, fma.rn.e5m2x4.e2m3x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -278,6 +326,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e2m3x4, fma.satfinite.e5m2x4.e2m3x4.e2m3x4, fma.rn.e5m2x4.e2m3x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -288,6 +338,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e2m1x4, fma.satfinite.e5m2x4.e2m3x4.e2m1x4, fma.rn.e5m2x4.e2m3x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -297,6 +349,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4, fma.rn.e5m2x4.e2m3x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -308,6 +362,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m3x4.ue8m0x4, fma.satfinite.e5m2x4.e2m3x4.ue8m0x4, fma.rn.e5m2x4.e2m3x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -318,6 +374,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e5m2x4, fma.satfinite.e5m2x4.e2m1x4.e5m2x4, fma.rn.e5m2x4.e2m1x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -328,6 +386,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e4m3x4, fma.satfinite.e5m2x4.e2m1x4.e4m3x4, fma.rn.e5m2x4.e2m1x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -338,6 +398,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e3m2x4, fma.satfinite.e5m2x4.e2m1x4.e3m2x4, fma.rn.e5m2x4.e2m1x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -348,6 +410,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e2m3x4, fma.satfinite.e5m2x4.e2m1x4.e2m3x4, fma.rn.e5m2x4.e2m1x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -358,6 +422,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e2m1x4, fma.satfinite.e5m2x4.e2m1x4.e2m1x4, fma.rn.e5m2x4.e2m1x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -367,6 +433,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4, fma.rn.e5m2x4.e2m1x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -378,6 +446,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1x4.ue8m0x4, fma.satfinite.e5m2x4.e2m1x4.ue8m0x4, fma.rn.e5m2x4.e2m1x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -387,6 +457,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e5m2x4, fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4, fma.rn.e5m2x4.e2m1p4x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -396,6 +468,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e4m3x4, fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4, fma.rn.e5m2x4.e2m1p4x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -405,6 +479,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e3m2x4, fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4, fma.rn.e5m2x4.e2m1p4x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -414,6 +490,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e2m3x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4, fma.rn.e5m2x4.e2m1p4x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -423,6 +501,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e2m1x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4, fma.rn.e5m2x4.e2m1p4x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -431,6 +511,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4, fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -441,6 +523,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.e2m1p4x4.ue8m0x4, fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4, fma.rn.e5m2x4.e2m1p4x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -452,6 +536,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e5m2x4, fma.satfinite.e5m2x4.ue8m0x4.e5m2x4, fma.rn.e5m2x4.ue8m0x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -463,6 +549,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e4m3x4, fma.satfinite.e5m2x4.ue8m0x4.e4m3x4, fma.rn.e5m2x4.ue8m0x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -474,6 +562,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e3m2x4, fma.satfinite.e5m2x4.ue8m0x4.e3m2x4, fma.rn.e5m2x4.ue8m0x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -485,6 +575,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e2m3x4, fma.satfinite.e5m2x4.ue8m0x4.e2m3x4, fma.rn.e5m2x4.ue8m0x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -496,6 +588,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e2m1x4, fma.satfinite.e5m2x4.ue8m0x4.e2m1x4, fma.rn.e5m2x4.ue8m0x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -506,6 +600,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.e2m1p4x4, fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4, fma.rn.e5m2x4.ue8m0x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
@@ -516,6 +612,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
         "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as fma.e5m2x4.ue8m0x4.ue8m0x4, fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4, fma.rn.e5m2x4.ue8m0x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));

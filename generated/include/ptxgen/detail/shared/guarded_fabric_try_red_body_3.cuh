@@ -36,6 +36,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
     uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
     detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.u32 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -44,6 +45,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.s32 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -53,6 +55,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.u64 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -61,6 +64,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.s64 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -70,6 +74,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.f16 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -79,6 +84,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.bf16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.bf16 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -87,6 +93,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words)
@@ -95,6 +102,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words)
@@ -104,6 +112,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.b32 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
@@ -113,6 +122,7 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_3(bool guard, op_t<Op>, space_t<S
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    // Such as fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.b64 "
         "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)

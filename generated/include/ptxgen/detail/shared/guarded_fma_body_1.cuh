@@ -39,6 +39,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
         "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e5m2x4, fma.satfinite.e5m2x4.e5m2x4.e5m2x4, fma.rn.e5m2x4.e5m2x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -51,6 +53,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e4m3x4, fma.satfinite.e5m2x4.e5m2x4.e4m3x4, fma.rn.e5m2x4.e5m2x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -63,6 +67,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e3m2x4, fma.satfinite.e5m2x4.e5m2x4.e3m2x4, fma.rn.e5m2x4.e5m2x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -75,6 +81,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e2m3x4, fma.satfinite.e5m2x4.e5m2x4.e2m3x4, fma.rn.e5m2x4.e5m2x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -87,6 +95,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e2m1x4, fma.satfinite.e5m2x4.e5m2x4.e2m1x4, fma.rn.e5m2x4.e5m2x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -98,6 +108,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.e2m1p4x4, fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4, fma.rn.e5m2x4.e5m2x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -111,6 +123,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e5m2x4.ue8m0x4, fma.satfinite.e5m2x4.e5m2x4.ue8m0x4, fma.rn.e5m2x4.e5m2x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -123,6 +137,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e5m2x4, fma.satfinite.e5m2x4.e4m3x4.e5m2x4, fma.rn.e5m2x4.e4m3x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -135,6 +151,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e4m3x4, fma.satfinite.e5m2x4.e4m3x4.e4m3x4, fma.rn.e5m2x4.e4m3x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -147,6 +165,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e3m2x4, fma.satfinite.e5m2x4.e4m3x4.e3m2x4, fma.rn.e5m2x4.e4m3x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -159,6 +179,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e2m3x4, fma.satfinite.e5m2x4.e4m3x4.e2m3x4, fma.rn.e5m2x4.e4m3x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -171,6 +193,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e2m1x4, fma.satfinite.e5m2x4.e4m3x4.e2m1x4, fma.rn.e5m2x4.e4m3x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -182,6 +206,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.e2m1p4x4, fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4, fma.rn.e5m2x4.e4m3x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -195,6 +221,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e4m3x4.ue8m0x4, fma.satfinite.e5m2x4.e4m3x4.ue8m0x4, fma.rn.e5m2x4.e4m3x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -207,6 +235,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e5m2x4, fma.satfinite.e5m2x4.e3m2x4.e5m2x4, fma.rn.e5m2x4.e3m2x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -219,6 +249,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e4m3x4, fma.satfinite.e5m2x4.e3m2x4.e4m3x4, fma.rn.e5m2x4.e3m2x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -231,6 +263,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e3m2x4, fma.satfinite.e5m2x4.e3m2x4.e3m2x4, fma.rn.e5m2x4.e3m2x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -243,6 +277,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e2m3x4, fma.satfinite.e5m2x4.e3m2x4.e2m3x4, fma.rn.e5m2x4.e3m2x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -255,6 +291,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e2m1x4, fma.satfinite.e5m2x4.e3m2x4.e2m1x4, fma.rn.e5m2x4.e3m2x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -266,6 +304,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.e2m1p4x4, fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4, fma.rn.e5m2x4.e3m2x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -279,6 +319,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e3m2x4.ue8m0x4, fma.satfinite.e5m2x4.e3m2x4.ue8m0x4, fma.rn.e5m2x4.e3m2x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -291,6 +333,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e5m2x4, fma.satfinite.e5m2x4.e2m3x4.e5m2x4, fma.rn.e5m2x4.e2m3x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -303,6 +347,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e4m3x4, fma.satfinite.e5m2x4.e2m3x4.e4m3x4, fma.rn.e5m2x4.e2m3x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -315,6 +361,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e3m2x4, fma.satfinite.e5m2x4.e2m3x4.e3m2x4, fma.rn.e5m2x4.e2m3x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -327,6 +375,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e2m3x4, fma.satfinite.e5m2x4.e2m3x4.e2m3x4, fma.rn.e5m2x4.e2m3x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -339,6 +389,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e2m1x4, fma.satfinite.e5m2x4.e2m3x4.e2m1x4, fma.rn.e5m2x4.e2m3x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -350,6 +402,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4, fma.rn.e5m2x4.e2m3x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -363,6 +417,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m3x4.ue8m0x4, fma.satfinite.e5m2x4.e2m3x4.ue8m0x4, fma.rn.e5m2x4.e2m3x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -375,6 +431,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e5m2x4, fma.satfinite.e5m2x4.e2m1x4.e5m2x4, fma.rn.e5m2x4.e2m1x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -387,6 +445,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e4m3x4, fma.satfinite.e5m2x4.e2m1x4.e4m3x4, fma.rn.e5m2x4.e2m1x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -399,6 +459,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e3m2x4, fma.satfinite.e5m2x4.e2m1x4.e3m2x4, fma.rn.e5m2x4.e2m1x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -411,6 +473,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e2m3x4, fma.satfinite.e5m2x4.e2m1x4.e2m3x4, fma.rn.e5m2x4.e2m1x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -423,6 +487,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e2m1x4, fma.satfinite.e5m2x4.e2m1x4.e2m1x4, fma.rn.e5m2x4.e2m1x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -434,6 +500,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4, fma.rn.e5m2x4.e2m1x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -447,6 +515,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1x4.ue8m0x4, fma.satfinite.e5m2x4.e2m1x4.ue8m0x4, fma.rn.e5m2x4.e2m1x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -458,6 +528,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e5m2x4, fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4, fma.rn.e5m2x4.e2m1p4x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -469,6 +541,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e4m3x4, fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4, fma.rn.e5m2x4.e2m1p4x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -480,6 +554,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e3m2x4, fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4, fma.rn.e5m2x4.e2m1p4x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -491,6 +567,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e2m3x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4, fma.rn.e5m2x4.e2m1p4x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -502,6 +580,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e2m1x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4, fma.rn.e5m2x4.e2m1p4x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -512,6 +592,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.e2m1p4x4, fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4, fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -524,6 +606,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.e2m1p4x4.ue8m0x4, fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4, fma.rn.e5m2x4.e2m1p4x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -537,6 +621,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e5m2x4, fma.satfinite.e5m2x4.ue8m0x4.e5m2x4, fma.rn.e5m2x4.ue8m0x4.e5m2x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -550,6 +636,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e4m3x4, fma.satfinite.e5m2x4.ue8m0x4.e4m3x4, fma.rn.e5m2x4.ue8m0x4.e4m3x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -563,6 +651,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e3m2x4, fma.satfinite.e5m2x4.ue8m0x4.e3m2x4, fma.rn.e5m2x4.ue8m0x4.e3m2x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -576,6 +666,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e2m3x4, fma.satfinite.e5m2x4.ue8m0x4.e2m3x4, fma.rn.e5m2x4.ue8m0x4.e2m3x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -589,6 +681,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e2m1x4, fma.satfinite.e5m2x4.ue8m0x4.e2m1x4, fma.rn.e5m2x4.ue8m0x4.e2m1x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
@@ -601,6 +695,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.e2m1p4x4, fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4, fma.rn.e5m2x4.ue8m0x4.e2m1p4x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
@@ -613,6 +709,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
         "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
+    // Such as fma.e5m2x4.ue8m0x4.ue8m0x4, fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4, fma.rn.e5m2x4.ue8m0x4.ue8m0x4,
+    // fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)

@@ -41,6 +41,9 @@ template <guarded_ld_body_2_words Words, class AddrPtr, dot_space Space, class G
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.b8, ld.global.L1::evict_first.L2::cache_hint.b8,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.b8, ld.global.L1::evict_last.L2::cache_hint.b8,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -55,6 +58,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.b16, ld.global.L1::evict_first.L2::cache_hint.b16,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16, ld.global.L1::evict_last.L2::cache_hint.b16,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b16 %0, [%1], %2; "
         "}", 4, Words)
       : "+h"(d)
@@ -63,6 +69,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.b32, ld.global.L1::evict_first.L2::cache_hint.b32,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32, ld.global.L1::evict_last.L2::cache_hint.b32,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b32 %0, [%1], %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -71,6 +80,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.b64, ld.global.L1::evict_first.L2::cache_hint.b64,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64, ld.global.L1::evict_last.L2::cache_hint.b64,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b64 %0, [%1], %2; "
         "}", 4, Words)
       : "+l"(d)
@@ -79,6 +91,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.b128, ld.global.L1::evict_first.L2::cache_hint.b128,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.b128, ld.global.L1::evict_last.L2::cache_hint.b128,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -93,6 +108,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.L2::cache_hint.L2::256B.v4.b64, ld.global.L1::evict_first.L2::cache_hint.v4.b64,
+    // ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64, ld.global.L1::evict_last.L2::cache_hint.v4.b64,
+    // ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.v4.b64 {%0, %1, "
         "%2, %3}, [%4], %5; }", 7, Words)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])

@@ -41,6 +41,9 @@ template <guarded_ld_global_nc_body_1_words Words, class AddrPtr, dot_space Spac
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.b8, ld.global.nc.L1::evict_first.b8, ld.global.nc.L1::evict_first.L2::256B.b8,
+    // ld.global.nc.L1::evict_last.b8, ld.global.nc.L1::evict_last.L2::256B.b8, ld.global.nc.L1::no_allocate.b8,
+    // ld.global.nc.L1::no_allocate.L2::256B.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -55,6 +58,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.b16, ld.global.nc.L1::evict_first.b16, ld.global.nc.L1::evict_first.L2::256B.b16,
+    // ld.global.nc.L1::evict_last.b16, ld.global.nc.L1::evict_last.L2::256B.b16, ld.global.nc.L1::no_allocate.b16,
+    // ld.global.nc.L1::no_allocate.L2::256B.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc%3.b16 %0, [%1]; }",
         3, Words)
       : "+h"(d)
@@ -63,6 +69,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.b32, ld.global.nc.L1::evict_first.b32, ld.global.nc.L1::evict_first.L2::256B.b32,
+    // ld.global.nc.L1::evict_last.b32, ld.global.nc.L1::evict_last.L2::256B.b32, ld.global.nc.L1::no_allocate.b32,
+    // ld.global.nc.L1::no_allocate.L2::256B.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc%3.b32 %0, [%1]; }",
         3, Words)
       : "+r"(d)
@@ -71,6 +80,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.b64, ld.global.nc.L1::evict_first.b64, ld.global.nc.L1::evict_first.L2::256B.b64,
+    // ld.global.nc.L1::evict_last.b64, ld.global.nc.L1::evict_last.L2::256B.b64, ld.global.nc.L1::no_allocate.b64,
+    // ld.global.nc.L1::no_allocate.L2::256B.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc%3.b64 %0, [%1]; }",
         3, Words)
       : "+l"(d)
@@ -79,6 +91,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.b128, ld.global.nc.L1::evict_first.b128,
+    // ld.global.nc.L1::evict_first.L2::256B.b128, ld.global.nc.L1::evict_last.b128,
+    // ld.global.nc.L1::evict_last.L2::256B.b128, ld.global.nc.L1::no_allocate.b128,
+    // ld.global.nc.L1::no_allocate.L2::256B.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -93,6 +109,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_1(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::256B.v4.b64, ld.global.nc.L1::evict_first.v4.b64,
+    // ld.global.nc.L1::evict_first.L2::256B.v4.b64, ld.global.nc.L1::evict_last.v4.b64,
+    // ld.global.nc.L1::evict_last.L2::256B.v4.b64, ld.global.nc.L1::no_allocate.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc%6.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }", 6, Words)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])

@@ -42,6 +42,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_first.L2::cache_hint.b8,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_last.L2::cache_hint.b8,
+    // ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -56,6 +59,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_first.L2::cache_hint.b16,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_last.L2::cache_hint.b16,
+    // ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc%4.b16 %0, [%1], "
         "%2; }", 4, Words)
       : "+h"(d)
@@ -64,6 +70,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_first.L2::cache_hint.b32,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_last.L2::cache_hint.b32,
+    // ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc%4.b32 %0, [%1], "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -72,6 +81,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_first.L2::cache_hint.b64,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_last.L2::cache_hint.b64,
+    // ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc%4.b64 %0, [%1], "
         "%2; }", 4, Words)
       : "+l"(d)
@@ -80,6 +92,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_first.L2::cache_hint.b128,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_last.L2::cache_hint.b128,
+    // ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -94,6 +109,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
+    // Such as ld.global.nc.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64,
+    // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc%7.v4.b64 {%0, %1, "
         "%2, %3}, [%4], %5; }", 7, Words)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])

@@ -39,6 +39,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
         "mul: a, b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e5m2x4, mul.satfinite.e5m2x4.e5m2x4.e5m2x4, mul.rn.e5m2x4.e5m2x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -50,6 +52,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e4m3x4, mul.satfinite.e5m2x4.e5m2x4.e4m3x4, mul.rn.e5m2x4.e5m2x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -61,6 +65,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e3m2x4, mul.satfinite.e5m2x4.e5m2x4.e3m2x4, mul.rn.e5m2x4.e5m2x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -72,6 +78,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e2m3x4, mul.satfinite.e5m2x4.e5m2x4.e2m3x4, mul.rn.e5m2x4.e5m2x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -83,6 +91,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e2m1x4, mul.satfinite.e5m2x4.e5m2x4.e2m1x4, mul.rn.e5m2x4.e5m2x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -93,6 +103,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.e2m1p4x4, mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4, mul.rn.e5m2x4.e5m2x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -105,6 +117,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e5m2x4.ue8m0x4, mul.satfinite.e5m2x4.e5m2x4.ue8m0x4, mul.rn.e5m2x4.e5m2x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -116,6 +130,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e5m2x4, mul.satfinite.e5m2x4.e4m3x4.e5m2x4, mul.rn.e5m2x4.e4m3x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -128,6 +144,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e4m3x4, mul.satfinite.e5m2x4.e4m3x4.e4m3x4, mul.rn.e5m2x4.e4m3x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -140,6 +158,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e3m2x4, mul.satfinite.e5m2x4.e4m3x4.e3m2x4, mul.rn.e5m2x4.e4m3x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -152,6 +172,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e2m3x4, mul.satfinite.e5m2x4.e4m3x4.e2m3x4, mul.rn.e5m2x4.e4m3x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -164,6 +186,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e2m1x4, mul.satfinite.e5m2x4.e4m3x4.e2m1x4, mul.rn.e5m2x4.e4m3x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -175,6 +199,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.e2m1p4x4, mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4, mul.rn.e5m2x4.e4m3x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -188,6 +214,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e4m3x4.ue8m0x4, mul.satfinite.e5m2x4.e4m3x4.ue8m0x4, mul.rn.e5m2x4.e4m3x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -199,6 +227,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e5m2x4, mul.satfinite.e5m2x4.e3m2x4.e5m2x4, mul.rn.e5m2x4.e3m2x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -211,6 +241,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e4m3x4, mul.satfinite.e5m2x4.e3m2x4.e4m3x4, mul.rn.e5m2x4.e3m2x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -223,6 +255,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e3m2x4, mul.satfinite.e5m2x4.e3m2x4.e3m2x4, mul.rn.e5m2x4.e3m2x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -235,6 +269,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e2m3x4, mul.satfinite.e5m2x4.e3m2x4.e2m3x4, mul.rn.e5m2x4.e3m2x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -247,6 +283,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e2m1x4, mul.satfinite.e5m2x4.e3m2x4.e2m1x4, mul.rn.e5m2x4.e3m2x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -258,6 +296,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.e2m1p4x4, mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4, mul.rn.e5m2x4.e3m2x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -271,6 +311,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e3m2x4.ue8m0x4, mul.satfinite.e5m2x4.e3m2x4.ue8m0x4, mul.rn.e5m2x4.e3m2x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -282,6 +324,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e5m2x4, mul.satfinite.e5m2x4.e2m3x4.e5m2x4, mul.rn.e5m2x4.e2m3x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -294,6 +338,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e4m3x4, mul.satfinite.e5m2x4.e2m3x4.e4m3x4, mul.rn.e5m2x4.e2m3x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -306,6 +352,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e3m2x4, mul.satfinite.e5m2x4.e2m3x4.e3m2x4, mul.rn.e5m2x4.e2m3x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -318,6 +366,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e2m3x4, mul.satfinite.e5m2x4.e2m3x4.e2m3x4, mul.rn.e5m2x4.e2m3x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -330,6 +380,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e2m1x4, mul.satfinite.e5m2x4.e2m3x4.e2m1x4, mul.rn.e5m2x4.e2m3x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -341,6 +393,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.e2m1p4x4, mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4, mul.rn.e5m2x4.e2m3x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -354,6 +408,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m3x4.ue8m0x4, mul.satfinite.e5m2x4.e2m3x4.ue8m0x4, mul.rn.e5m2x4.e2m3x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -365,6 +421,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e5m2x4, mul.satfinite.e5m2x4.e2m1x4.e5m2x4, mul.rn.e5m2x4.e2m1x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -377,6 +435,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e4m3x4, mul.satfinite.e5m2x4.e2m1x4.e4m3x4, mul.rn.e5m2x4.e2m1x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -389,6 +449,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e3m2x4, mul.satfinite.e5m2x4.e2m1x4.e3m2x4, mul.rn.e5m2x4.e2m1x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -401,6 +463,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e2m3x4, mul.satfinite.e5m2x4.e2m1x4.e2m3x4, mul.rn.e5m2x4.e2m1x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -413,6 +477,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e2m1x4, mul.satfinite.e5m2x4.e2m1x4.e2m1x4, mul.rn.e5m2x4.e2m1x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -424,6 +490,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.e2m1p4x4, mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4, mul.rn.e5m2x4.e2m1x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -437,6 +505,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1x4.ue8m0x4, mul.satfinite.e5m2x4.e2m1x4.ue8m0x4, mul.rn.e5m2x4.e2m1x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -447,6 +517,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e5m2x4, mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4, mul.rn.e5m2x4.e2m1p4x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -458,6 +530,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e4m3x4, mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4, mul.rn.e5m2x4.e2m1p4x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -469,6 +543,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e3m2x4, mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4, mul.rn.e5m2x4.e2m1p4x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -480,6 +556,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e2m3x4, mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4, mul.rn.e5m2x4.e2m1p4x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -491,6 +569,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e2m1x4, mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4, mul.rn.e5m2x4.e2m1p4x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -501,6 +581,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.e2m1p4x4, mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4, mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -513,6 +595,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.e2m1p4x4.ue8m0x4, mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4, mul.rn.e5m2x4.e2m1p4x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -525,6 +609,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e5m2x4, mul.satfinite.e5m2x4.ue8m0x4.e5m2x4, mul.rn.e5m2x4.ue8m0x4.e5m2x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -538,6 +624,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e4m3x4, mul.satfinite.e5m2x4.ue8m0x4.e4m3x4, mul.rn.e5m2x4.ue8m0x4.e4m3x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -551,6 +639,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e3m2x4, mul.satfinite.e5m2x4.ue8m0x4.e3m2x4, mul.rn.e5m2x4.ue8m0x4.e3m2x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -564,6 +654,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e2m3x4, mul.satfinite.e5m2x4.ue8m0x4.e2m3x4, mul.rn.e5m2x4.ue8m0x4.e2m3x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -577,6 +669,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e2m1x4, mul.satfinite.e5m2x4.ue8m0x4.e2m1x4, mul.rn.e5m2x4.ue8m0x4.e2m1x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
       : "+r"(d)
@@ -589,6 +683,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.e2m1p4x4, mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4, mul.rn.e5m2x4.ue8m0x4.e2m1p4x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
@@ -601,6 +697,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
+    // Such as mul.e5m2x4.ue8m0x4.ue8m0x4, mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4, mul.rn.e5m2x4.ue8m0x4.ue8m0x4,
+    // mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)

@@ -34,6 +34,7 @@ template <guarded_setp_body_1_words Words, class AGiven, class BGiven, class ATy
 PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.u16, setp.le.u16, setp.gt.u16, setp.ge.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -47,6 +48,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.u32, setp.le.u32, setp.gt.u32, setp.ge.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -60,6 +62,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.u64, setp.le.u64, setp.gt.u64, setp.ge.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -74,6 +77,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.s16, setp.le.s16, setp.gt.s16, setp.ge.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -87,6 +91,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.s32, setp.le.s32, setp.gt.s32, setp.ge.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -100,6 +105,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.s64, setp.le.s64, setp.gt.s64, setp.ge.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -114,6 +120,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.f32, setp.le.f32, setp.gt.f32, setp.ge.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -127,6 +134,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
+    // Such as setp.lt.f64, setp.le.f64, setp.gt.f64, setp.ge.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"

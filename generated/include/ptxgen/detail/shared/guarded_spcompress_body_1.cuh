@@ -34,6 +34,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x1, spcompress.b16.b4.sp::2:4.x1
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress%6.sp::2:4.x1 {%0}, {%1}, "
         "{%2, %3}, %4; }", 6, Words)
       : "+r"(indices[0]), "+r"(kept_reg[0])
@@ -42,6 +43,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x2, spcompress.b16.b4.sp::2:4.x2
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress%9.sp::2:4.x2 {%0}, {%1, %2}, "
         "{%3, %4, %5, %6}, %7; }", 9, Words)
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1])
@@ -51,6 +53,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x4, spcompress.b16.b4.sp::2:4.x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress%15.sp::2:4.x4 {%0}, "
         "{%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13; }", 15, Words)
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3])
@@ -61,6 +64,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x8, spcompress.b16.b4.sp::2:4.x8
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress%28.sp::2:4.x8 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
         "%25}, %26; }", 28, Words)
@@ -71,6 +75,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 4 && KeptCount == 16 && DenseCount == 32) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x16, spcompress.b16.b4.sp::2:4.x16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %53, 0; @guard_ spcompress%54.sp::2:4.x16 {%0, %1, %2, "
         "%3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, "
         "{%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, "
@@ -81,6 +86,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 8 && KeptCount == 32 && DenseCount == 64) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x32, spcompress.b16.b4.sp::2:4.x32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %105, 0; @guard_ spcompress%106.sp::2:4.x32 {%0, %1, "
         "%2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
         "%25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, "
@@ -95,6 +101,7 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[Ind
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x64, spcompress.b16.b4.sp::2:4.x64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %209, 0; @guard_ spcompress%210.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, "
         "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, "

@@ -34,6 +34,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x1, spdecompress.b16.b4.sp::1:2.x1
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress%4.x1 {%0}, {%1}, {%2}; }",
         4, Words)
       : "+r"(dense_reg[0])
@@ -42,6 +43,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x2, spdecompress.b16.b4.sp::1:2.x2
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress%5.x2 {%0, %1}, {%2}, "
         "{%3}; }", 5, Words)
       : "+r"(dense_reg[0]), "+r"(dense_reg[1])
@@ -50,6 +52,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x4, spdecompress.b16.b4.sp::1:2.x4
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress%8.x4 {%0, %1, %2, %3}, "
         "{%4}, {%5, %6}; }", 8, Words)
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
@@ -58,6 +61,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x8, spdecompress.b16.b4.sp::1:2.x8
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress%14.x8 {%0, %1, %2, %3, "
         "%4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}; }", 14, Words)
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
@@ -68,6 +72,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x16, spdecompress.b16.b4.sp::1:2.x16
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress%27.x16 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }", 27, Words)
       : PTXGEN_EACH_16("+r", dense_reg)
@@ -78,6 +83,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x32, spdecompress.b16.b4.sp::1:2.x32
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress%53.x32 {" PTXGEN_FIRST_32 "}, "
         "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }", 53,
         Words)
@@ -88,6 +94,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[De
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x64, spdecompress.b16.b4.sp::1:2.x64
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress%105.x64 {" PTXGEN_FIRST_64 "}, "
         "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
         "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }", 105,

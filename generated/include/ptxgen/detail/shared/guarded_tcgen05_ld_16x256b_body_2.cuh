@@ -33,6 +33,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x1.b32, tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x1%6.b32 {%0, %1, %2, %3}, [%4]; }", 6, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -41,6 +42,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x2.b32, tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x2%10.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -50,6 +52,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x4.b32, tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x4%18.b32 {" PTXGEN_FIRST_16 "}, [%16]; }", 18, Words)
       : PTXGEN_EACH_16("+r", d_reg)
@@ -58,6 +61,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x8.b32, tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x8%34.b32 {" PTXGEN_FIRST_32 "}, [%32]; }", 34, Words)
       : PTXGEN_EACH_32("+r", d_reg)
@@ -66,6 +70,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x16.b32, tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x16%66.b32 {" PTXGEN_FIRST_64 "}, [%64]; }", 66, Words)
       : PTXGEN_EACH_64("+r", d_reg)
@@ -74,6 +79,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_body_2(bool guard, DType (&d)[DCou
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x256b.x32.b32, tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x256b.x32%130.b32 {" PTXGEN_FIRST_128 "}, [%128]; }", 130, Words)
       : PTXGEN_EACH_128("+r", d_reg)

@@ -34,6 +34,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x1.b32, tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x1%4.b32 {%0}, [%1], %2; }", 4, Words)
       : "+r"(d_reg[0])
@@ -42,6 +43,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x2.b32, tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x2%5.b32 {%0, %1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -50,6 +52,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x4.b32, tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x4%7.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -58,6 +61,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x8.b32, tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x8%11.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -67,6 +71,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x16.b32, tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x16%19.b32 {" PTXGEN_FIRST_16 "}, [%16], %17; }", 19, Words)
       : PTXGEN_EACH_16("+r", d_reg)
@@ -75,6 +80,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x32.b32, tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x32%35.b32 {" PTXGEN_FIRST_32 "}, [%32], %33; }", 35, Words)
       : PTXGEN_EACH_32("+r", d_reg)
@@ -83,6 +89,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x64.b32, tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x64%67.b32 {" PTXGEN_FIRST_64 "}, [%64], %65; }", 67, Words)
       : PTXGEN_EACH_64("+r", d_reg)
@@ -91,6 +98,7 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x128.b32, tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x128%131.b32 {" PTXGEN_FIRST_128 "}, [%128], %129; }", 131, Words)
       : PTXGEN_EACH_128("+r", d_reg)

@@ -36,6 +36,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x2%6%7.f32 {%0, %1}, %2, [%3], %4; }", 6, Op, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
@@ -44,6 +46,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x4%8%9.f32 {%0, %1, %2, %3}, %4, [%5], %6; }", 8, Op, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
@@ -52,6 +56,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x8%12%13.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }", 12, Op,
         Words)
@@ -61,6 +67,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x16%20%21.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }", 20, Op, Words)
       : PTXGEN_EACH_16("+f", d), "+f"(reduced)
@@ -69,6 +78,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x32%36%37.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }", 36, Op, Words)
       : PTXGEN_EACH_32("+f", d), "+f"(reduced)
@@ -77,6 +89,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x64%68%69.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }", 68, Op, Words)
       : PTXGEN_EACH_64("+f", d), "+f"(reduced)
@@ -85,6 +100,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>
     return reduced;
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x128%132%133.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }", 132, Op,
         Words)

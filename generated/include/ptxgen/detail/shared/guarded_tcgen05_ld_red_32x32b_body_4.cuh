@@ -35,6 +35,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x2%5%6.f32 {%0, %1}, %2, [%3]; }", 5, Op, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
@@ -43,6 +46,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x4%7%8.f32 {%0, %1, %2, %3}, %4, [%5]; }", 7, Op, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
@@ -51,6 +57,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x8%11%12.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }", 11, Op, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
@@ -59,6 +68,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x16%19%20.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }", 19, Op, Words)
       : PTXGEN_EACH_16("+f", d), "+f"(reduced)
@@ -67,6 +78,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x32%35%36.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }", 35, Op, Words)
       : PTXGEN_EACH_32("+f", d), "+f"(reduced)
@@ -75,6 +88,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x64%67%68.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }", 67, Op, Words)
       : PTXGEN_EACH_64("+f", d), "+f"(reduced)
@@ -83,6 +98,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, 
     return reduced;
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x128%131%132.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }", 131, Op, Words)
       : PTXGEN_EACH_128("+f", d), "+f"(reduced)

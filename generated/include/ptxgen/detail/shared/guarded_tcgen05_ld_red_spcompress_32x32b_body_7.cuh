@@ -38,6 +38,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4%6.sp::2:4%7.f32.b2 {%0}, {%1, %2}, %3, [%4]; }", 6, Op, Words)
       : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
@@ -46,6 +49,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8%8.sp::2:4%9.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }", 8,
         Op, Words)
@@ -55,6 +61,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%12.sp::2:4%13.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }", 12, Op, Words)
@@ -65,6 +74,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%20.sp::2:4%21.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }", 20, Op, Words)
@@ -74,6 +86,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%37.sp::2:4%38.f32.b2 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
@@ -84,6 +99,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard,
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128%71.sp::2:4%72.f32.b2 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "

@@ -32,18 +32,27 @@ template <guarded_tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, in
 PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x4%5.sp::2:4%6.f32.b2 {%0}, {%1, %2}, [%3]; }", 5, Op, Words)
       : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x8%7.sp::2:4%8.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }", 7, Op, Words)
       : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
         "[%9]; }", 11, Op, Words)
@@ -52,6 +61,9 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(bool guard, op_t<
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }", 19, Op, Words)
@@ -59,6 +71,9 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(bool guard, op_t<
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
@@ -67,6 +82,9 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(bool guard, op_t<
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x128%70.sp::2:4%71.f32.b2 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "

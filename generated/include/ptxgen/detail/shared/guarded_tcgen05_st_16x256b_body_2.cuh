@@ -32,6 +32,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
     const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x1.b32, tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x1%6.b32 [%0], {%1, %2, %3, %4}; }", 6, Words)
       :
@@ -40,6 +41,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x2.b32, tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x2%10.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Words)
       :
@@ -49,6 +51,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x4.b32, tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x4%18.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
         "%15, %16}; }", 18, Words)
@@ -57,6 +60,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x8.b32, tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x8%34.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
         "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }", 34, Words)
@@ -65,6 +69,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x16.b32, tcgen05.st.sync.aligned.16x256b.x16.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x16%66.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
@@ -75,6 +80,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_ad
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x32.b32, tcgen05.st.sync.aligned.16x256b.x32.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x256b.x32%130.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "

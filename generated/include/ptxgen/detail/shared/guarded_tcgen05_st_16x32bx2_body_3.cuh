@@ -33,6 +33,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
     n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x1.b32, tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x1%4.b32 [%0], %1, {%2}; }", 4, Words)
       :
@@ -40,6 +41,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x2.b32, tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x2%5.b32 [%0], %1, {%2, %3}; }", 5, Words)
       :
@@ -48,6 +50,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x4.b32, tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x4%7.b32 [%0], %1, {%2, %3, %4, %5}; }", 7, Words)
       :
@@ -56,6 +59,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x8.b32, tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x8%11.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }", 11, Words)
       :
@@ -65,6 +69,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x16.b32, tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x16%19.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17}; }", 19, Words)
@@ -73,6 +78,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x32.b32, tcgen05.st.sync.aligned.16x32bx2.x32.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x32%35.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}; }", 35,
@@ -82,6 +88,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x64.b32, tcgen05.st.sync.aligned.16x32bx2.x64.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x64%67.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
@@ -92,6 +99,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_a
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x128.b32, tcgen05.st.sync.aligned.16x32bx2.x128.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x128%131.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "

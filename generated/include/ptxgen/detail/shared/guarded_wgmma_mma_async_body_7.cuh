@@ -46,6 +46,9 @@ template <guarded_wgmma_mma_async_body_7_words Words, int DCount>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
     detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -57,6 +60,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -68,6 +74,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -79,6 +88,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -90,6 +102,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -101,6 +116,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -112,6 +130,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -123,6 +144,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -134,6 +158,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -145,6 +171,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -156,6 +184,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -167,6 +197,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -178,6 +210,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -189,6 +223,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -200,6 +236,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -211,6 +249,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -222,6 +262,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -233,6 +275,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCoun
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -48,6 +48,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
     detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -61,6 +64,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -75,6 +81,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -89,6 +98,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -103,6 +115,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -117,6 +132,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -131,6 +149,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -145,6 +166,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -159,6 +183,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -173,6 +199,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -187,6 +215,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -201,6 +231,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -215,6 +247,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -229,6 +263,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -243,6 +279,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -257,6 +295,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -271,6 +311,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -285,6 +327,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(bool guard, int32_t (&d)[DCoun
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -41,6 +41,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -55,6 +57,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -69,6 +74,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -84,6 +92,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -100,6 +111,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -115,6 +129,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -130,6 +147,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -145,6 +165,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -160,6 +183,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -175,6 +201,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -190,6 +219,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,6 +237,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -220,6 +255,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -235,6 +273,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -250,6 +291,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -265,6 +309,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -280,6 +327,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -295,6 +345,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -310,6 +363,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -325,6 +381,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -340,6 +399,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -355,6 +417,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -370,6 +435,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -385,6 +453,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -400,6 +471,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -415,6 +489,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -430,6 +507,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -445,6 +525,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -460,6 +543,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -475,6 +561,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -490,6 +579,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -505,6 +597,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCo
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

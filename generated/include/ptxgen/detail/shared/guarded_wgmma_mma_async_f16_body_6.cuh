@@ -43,6 +43,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -58,6 +60,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -74,6 +79,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -90,6 +98,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -107,6 +118,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -123,6 +137,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -139,6 +156,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -155,6 +175,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -171,6 +194,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -187,6 +213,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -203,6 +232,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -219,6 +251,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -235,6 +270,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -251,6 +289,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -267,6 +308,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -283,6 +327,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -299,6 +346,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -315,6 +365,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -331,6 +384,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -347,6 +403,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -363,6 +422,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -379,6 +441,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -395,6 +460,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -411,6 +479,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -427,6 +498,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -443,6 +517,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -459,6 +536,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -475,6 +555,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -491,6 +574,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -507,6 +593,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -523,6 +612,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -539,6 +631,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCo
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -36,6 +36,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
     n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -48,6 +49,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -61,6 +63,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -74,6 +77,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -87,6 +91,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -100,6 +105,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -113,6 +119,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sync.aligned.m64n56k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -126,6 +133,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -139,6 +147,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sync.aligned.m64n72k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -152,6 +161,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -165,6 +175,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -178,6 +189,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -191,6 +203,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sync.aligned.m64n104k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -204,6 +218,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -217,6 +233,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sync.aligned.m64n120k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -230,6 +248,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -243,6 +263,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sync.aligned.m64n136k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -256,6 +278,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -269,6 +293,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sync.aligned.m64n152k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -282,6 +308,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -295,6 +323,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sync.aligned.m64n168k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -308,6 +338,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -321,6 +353,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sync.aligned.m64n184k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -334,6 +368,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -347,6 +383,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sync.aligned.m64n200k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -360,6 +398,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -373,6 +413,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -386,6 +428,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -399,6 +443,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sync.aligned.m64n232k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -412,6 +458,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -425,6 +473,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sync.aligned.m64n248k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -438,6 +488,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCo
         "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

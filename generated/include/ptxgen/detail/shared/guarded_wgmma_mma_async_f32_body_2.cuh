@@ -37,6 +37,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
     n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -51,6 +52,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -65,6 +67,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -79,6 +82,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -93,6 +97,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -107,6 +112,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -121,6 +127,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -135,6 +142,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -149,6 +157,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -163,6 +172,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -177,6 +187,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -191,6 +202,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,6 +217,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -219,6 +233,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -233,6 +249,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -247,6 +265,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -261,6 +281,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -275,6 +297,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -289,6 +313,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -303,6 +329,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -317,6 +345,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -331,6 +361,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -345,6 +377,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -359,6 +393,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -373,6 +409,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -387,6 +425,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -401,6 +441,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -415,6 +457,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -429,6 +473,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -443,6 +489,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -457,6 +505,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -471,6 +521,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -40,6 +40,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
     detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32, wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -52,6 +54,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -65,6 +70,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -77,6 +85,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -89,6 +100,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sync.aligned.m64n40k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -101,6 +115,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -113,6 +130,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sync.aligned.m64n56k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -125,6 +145,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -137,6 +160,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sync.aligned.m64n72k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -149,6 +175,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -161,6 +190,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sync.aligned.m64n88k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -173,6 +205,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -185,6 +220,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sync.aligned.m64n104k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -197,6 +235,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -209,6 +250,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sync.aligned.m64n120k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -221,6 +265,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -233,6 +280,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sync.aligned.m64n136k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -245,6 +295,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -257,6 +310,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sync.aligned.m64n152k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -269,6 +325,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -281,6 +340,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sync.aligned.m64n168k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -293,6 +355,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -305,6 +370,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sync.aligned.m64n184k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -317,6 +385,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -329,6 +400,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sync.aligned.m64n200k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -342,6 +416,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -355,6 +432,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sync.aligned.m64n216k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -368,6 +448,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -381,6 +464,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sync.aligned.m64n232k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -394,6 +480,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -407,6 +496,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sync.aligned.m64n248k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -420,6 +512,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCo
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -42,6 +42,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
     n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32, wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -55,6 +57,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -69,6 +74,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -83,6 +91,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -97,6 +108,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -111,6 +125,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -125,6 +142,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -139,6 +159,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -153,6 +176,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -167,6 +193,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -181,6 +210,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -195,6 +227,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -209,6 +244,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -223,6 +261,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -237,6 +278,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -251,6 +295,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -265,6 +312,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -279,6 +329,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -293,6 +346,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -307,6 +363,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -321,6 +380,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -335,6 +397,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -349,6 +414,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -363,6 +431,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -377,6 +448,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -391,6 +465,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -405,6 +482,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -419,6 +499,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -433,6 +516,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -447,6 +533,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -461,6 +550,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -475,6 +567,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(bool guard, float (&d)[DCo
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -46,6 +46,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
     detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
     n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -58,6 +60,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -71,6 +75,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -83,6 +89,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -95,6 +103,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -107,6 +117,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -119,6 +131,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -131,6 +145,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -143,6 +159,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -156,6 +175,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -169,6 +191,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -182,6 +207,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -195,6 +223,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -208,6 +239,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -221,6 +255,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -234,6 +271,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -247,6 +287,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -260,6 +303,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(bool guard, int32_t (&d)[DC
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

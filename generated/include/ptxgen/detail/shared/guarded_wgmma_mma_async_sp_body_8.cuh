@@ -48,6 +48,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
     detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -62,6 +64,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -76,6 +80,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -90,6 +96,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -104,6 +112,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -118,6 +128,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -132,6 +144,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -146,6 +160,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -160,6 +176,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -174,6 +193,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -188,6 +210,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -202,6 +227,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -216,6 +244,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -230,6 +261,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -244,6 +278,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -258,6 +295,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -272,6 +312,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -286,6 +329,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(bool guard, int32_t (&d)[DC
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -42,6 +42,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -57,6 +60,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -73,6 +79,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -89,6 +98,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -106,6 +118,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -122,6 +137,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -138,6 +156,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -154,6 +175,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -170,6 +194,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -186,6 +213,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -202,6 +232,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -218,6 +251,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -234,6 +270,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -250,6 +290,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -266,6 +310,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -282,6 +330,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -298,6 +350,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -314,6 +370,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -330,6 +390,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -346,6 +410,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -362,6 +430,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -378,6 +450,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -394,6 +470,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -410,6 +490,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -426,6 +510,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -442,6 +530,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -458,6 +550,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -474,6 +570,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -490,6 +590,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -506,6 +610,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -522,6 +630,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -538,6 +650,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(bool guard, DType (&d)[
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

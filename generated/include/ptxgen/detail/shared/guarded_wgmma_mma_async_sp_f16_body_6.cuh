@@ -43,6 +43,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -60,6 +63,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -77,6 +83,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -94,6 +103,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -112,6 +124,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -129,6 +144,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -146,6 +164,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -163,6 +184,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -180,6 +204,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -197,6 +224,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -214,6 +244,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -231,6 +264,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -248,6 +284,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -265,6 +305,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -282,6 +326,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -299,6 +347,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -316,6 +368,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -333,6 +389,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -350,6 +410,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -367,6 +431,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -384,6 +452,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -401,6 +473,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -418,6 +494,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -435,6 +515,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -452,6 +536,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -469,6 +557,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -486,6 +578,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -503,6 +599,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -520,6 +620,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -537,6 +641,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -554,6 +662,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -571,6 +683,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_6(bool guard, DType (&d)[
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -36,6 +36,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
     n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
     n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -50,6 +52,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -64,6 +68,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -78,6 +84,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -92,6 +100,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -106,6 +116,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -120,6 +132,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -134,6 +148,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -148,6 +164,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -162,6 +180,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -176,6 +196,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -190,6 +212,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -204,6 +228,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -218,6 +244,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -232,6 +260,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -246,6 +276,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -260,6 +292,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -274,6 +308,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -288,6 +324,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -302,6 +340,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -316,6 +356,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -330,6 +372,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -344,6 +388,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -358,6 +404,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -372,6 +420,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -386,6 +436,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -400,6 +452,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -414,6 +468,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -428,6 +484,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -442,6 +500,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -456,6 +516,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -470,6 +532,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(bool guard, float (&d)[
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -37,6 +37,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -52,6 +54,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -67,6 +71,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -82,6 +88,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -97,6 +105,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -112,6 +122,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -127,6 +139,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -142,6 +156,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -157,6 +173,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -172,6 +190,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -187,6 +207,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -202,6 +224,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -217,6 +241,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -232,6 +258,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -247,6 +275,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -262,6 +292,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -277,6 +309,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -292,6 +326,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -307,6 +343,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -322,6 +360,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -337,6 +377,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -352,6 +394,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -367,6 +411,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -382,6 +428,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -397,6 +445,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -412,6 +462,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -427,6 +479,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -442,6 +496,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -457,6 +513,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -472,6 +530,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -487,6 +547,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -502,6 +564,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

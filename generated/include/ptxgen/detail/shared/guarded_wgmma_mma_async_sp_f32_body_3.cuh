@@ -41,6 +41,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
     detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
     n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -54,6 +57,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -68,6 +74,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -82,6 +91,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -96,6 +108,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -110,6 +125,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -124,6 +142,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -138,6 +159,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -152,6 +176,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -166,6 +193,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -180,6 +210,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -194,6 +227,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -208,6 +244,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -222,6 +262,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -236,6 +280,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -250,6 +298,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -264,6 +316,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -278,6 +334,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -292,6 +352,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -306,6 +370,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -320,6 +388,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -334,6 +406,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -348,6 +424,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -362,6 +442,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -376,6 +460,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -390,6 +478,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -404,6 +496,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -418,6 +514,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -432,6 +532,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -446,6 +550,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -460,6 +568,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -474,6 +586,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -43,6 +43,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -58,6 +61,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -73,6 +79,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -88,6 +97,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -103,6 +115,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -118,6 +133,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -133,6 +151,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -148,6 +169,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -163,6 +187,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -178,6 +205,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -193,6 +223,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -208,6 +241,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -223,6 +259,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -238,6 +278,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -253,6 +297,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -268,6 +316,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -283,6 +335,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -298,6 +354,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -313,6 +373,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -328,6 +392,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -343,6 +411,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -358,6 +430,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -373,6 +449,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -388,6 +468,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -403,6 +487,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -418,6 +506,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -433,6 +525,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -448,6 +544,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -463,6 +563,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -478,6 +582,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -493,6 +601,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -508,6 +620,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(bool guard, float (&d)[
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -38,6 +38,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load%5.m16n16k16.s8 {%0, "
         "%1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -47,6 +49,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load%5.m16n16k16.u8 {%0, "
         "%1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -56,6 +60,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load%5.m16n16k16.global.s8 {%0, %1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -65,6 +71,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load%5.m16n16k16.global.u8 {%0, %1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -74,6 +82,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load%5.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -83,6 +93,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load%5.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }", 5, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])

@@ -40,6 +40,9 @@ template <guarded_wmma_load_c_body_7_words Words, class AddrPtr, dot_space Space
 PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.f32, wmma.load.c.sync.aligned.row.m8n32k16.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.f32, wmma.load.c.sync.aligned.col.m16n16k16.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.f32, wmma.load.c.sync.aligned.col.m32n8k16.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
@@ -49,6 +52,9 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.s32, wmma.load.c.sync.aligned.row.m8n32k16.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.s32, wmma.load.c.sync.aligned.col.m16n16k16.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.s32, wmma.load.c.sync.aligned.col.m32n8k16.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -58,6 +64,9 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.f32, wmma.load.c.sync.aligned.row.m8n32k16.global.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.global.f32, wmma.load.c.sync.aligned.col.m16n16k16.global.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.global.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
@@ -67,6 +76,9 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.s32, wmma.load.c.sync.aligned.row.m8n32k16.global.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.global.s32, wmma.load.c.sync.aligned.col.m16n16k16.global.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.global.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -76,6 +88,9 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.f32, wmma.load.c.sync.aligned.row.m8n32k16.shared.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.shared.f32, wmma.load.c.sync.aligned.col.m16n16k16.shared.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.shared.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
@@ -85,6 +100,9 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.s32, wmma.load.c.sync.aligned.row.m8n32k16.shared.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.shared.s32, wmma.load.c.sync.aligned.col.m16n16k16.shared.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.shared.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),

@@ -40,6 +40,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
     uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.f32, wmma.store.d.sync.aligned.row.m8n32k16.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.f32, wmma.store.d.sync.aligned.col.m16n16k16.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :
@@ -49,6 +52,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.s32, wmma.store.d.sync.aligned.row.m8n32k16.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.s32, wmma.store.d.sync.aligned.col.m16n16k16.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :
@@ -58,6 +64,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.f32, wmma.store.d.sync.aligned.row.m8n32k16.global.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.f32, wmma.store.d.sync.aligned.col.m16n16k16.global.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :
@@ -67,6 +76,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.s32, wmma.store.d.sync.aligned.row.m8n32k16.global.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.s32, wmma.store.d.sync.aligned.col.m16n16k16.global.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :
@@ -76,6 +88,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.f32, wmma.store.d.sync.aligned.row.m8n32k16.shared.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.f32, wmma.store.d.sync.aligned.col.m16n16k16.shared.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :
@@ -85,6 +100,9 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_2(bool guard, space_t<Space>, AddrP
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.s32, wmma.store.d.sync.aligned.row.m8n32k16.shared.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.s32, wmma.store.d.sync.aligned.col.m16n16k16.shared.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.s32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned%11k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Words)
       :

@@ -40,6 +40,9 @@ template <ld_global_nc_body_1_words Words, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
+    // Such as ld.global.nc.L2::256B.b8, ld.global.nc.L1::evict_first.b8, ld.global.nc.L1::evict_first.L2::256B.b8,
+    // ld.global.nc.L1::evict_last.b8, ld.global.nc.L1::evict_last.L2::256B.b8, ld.global.nc.L1::no_allocate.b8,
+    // ld.global.nc.L1::no_allocate.L2::256B.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc%2.b8 d_, [%1];\n\t"
@@ -51,6 +54,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
+    // Such as ld.global.nc.L2::256B.b16, ld.global.nc.L1::evict_first.b16, ld.global.nc.L1::evict_first.L2::256B.b16,
+    // ld.global.nc.L1::evict_last.b16, ld.global.nc.L1::evict_last.L2::256B.b16, ld.global.nc.L1::no_allocate.b16,
+    // ld.global.nc.L1::no_allocate.L2::256B.b16
     asm volatile(PTXGEN_SPLICE("ld.global.nc%2.b16 %0, [%1];", 2, Words)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
@@ -58,6 +64,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
+    // Such as ld.global.nc.L2::256B.b32, ld.global.nc.L1::evict_first.b32, ld.global.nc.L1::evict_first.L2::256B.b32,
+    // ld.global.nc.L1::evict_last.b32, ld.global.nc.L1::evict_last.L2::256B.b32, ld.global.nc.L1::no_allocate.b32,
+    // ld.global.nc.L1::no_allocate.L2::256B.b32
     asm volatile(PTXGEN_SPLICE("ld.global.nc%2.b32 %0, [%1];", 2, Words)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
@@ -65,6 +74,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
+    // Such as ld.global.nc.L2::256B.b64, ld.global.nc.L1::evict_first.b64, ld.global.nc.L1::evict_first.L2::256B.b64,
+    // ld.global.nc.L1::evict_last.b64, ld.global.nc.L1::evict_last.L2::256B.b64, ld.global.nc.L1::no_allocate.b64,
+    // ld.global.nc.L1::no_allocate.L2::256B.b64
     asm volatile(PTXGEN_SPLICE("ld.global.nc%2.b64 %0, [%1];", 2, Words)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
@@ -72,6 +84,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
+    // Such as ld.global.nc.L2::256B.b128, ld.global.nc.L1::evict_first.b128,
+    // ld.global.nc.L1::evict_first.L2::256B.b128, ld.global.nc.L1::evict_last.b128,
+    // ld.global.nc.L1::evict_last.L2::256B.b128, ld.global.nc.L1::no_allocate.b128,
+    // ld.global.nc.L1::no_allocate.L2::256B.b128
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc%3.b128 d_, [%2];\n\t"
@@ -83,6 +99,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_1(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
+    // Such as ld.global.nc.L2::256B.v4.b64, ld.global.nc.L1::evict_first.v4.b64,
+    // ld.global.nc.L1::evict_first.L2::256B.v4.b64, ld.global.nc.L1::evict_last.v4.b64,
+    // ld.global.nc.L1::evict_last.L2::256B.v4.b64, ld.global.nc.L1::no_allocate.v4.b64
     asm volatile(PTXGEN_SPLICE("ld.global.nc%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Words)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)

@@ -40,6 +40,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e5m2x4, mul.satfinite.e4m3x4.e5m2x4.e5m2x4, mul.rn.e4m3x4.e5m2x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -50,6 +52,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e4m3x4, mul.satfinite.e4m3x4.e5m2x4.e4m3x4, mul.rn.e4m3x4.e5m2x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -61,6 +65,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e3m2x4, mul.satfinite.e4m3x4.e5m2x4.e3m2x4, mul.rn.e4m3x4.e5m2x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -72,6 +78,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e2m3x4, mul.satfinite.e4m3x4.e5m2x4.e2m3x4, mul.rn.e4m3x4.e5m2x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -83,6 +91,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e2m1x4, mul.satfinite.e4m3x4.e5m2x4.e2m1x4, mul.rn.e4m3x4.e5m2x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -93,6 +103,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.e2m1p4x4, mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4, mul.rn.e4m3x4.e5m2x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -105,6 +117,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e5m2x4.ue8m0x4, mul.satfinite.e4m3x4.e5m2x4.ue8m0x4, mul.rn.e4m3x4.e5m2x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -115,6 +129,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e5m2x4, mul.satfinite.e4m3x4.e4m3x4.e5m2x4, mul.rn.e4m3x4.e4m3x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -124,6 +140,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
         "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e4m3x4, mul.satfinite.e4m3x4.e4m3x4.e4m3x4, mul.rn.e4m3x4.e4m3x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -134,6 +152,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e3m2x4, mul.satfinite.e4m3x4.e4m3x4.e3m2x4, mul.rn.e4m3x4.e4m3x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -144,6 +164,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e2m3x4, mul.satfinite.e4m3x4.e4m3x4.e2m3x4, mul.rn.e4m3x4.e4m3x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -154,6 +176,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e2m1x4, mul.satfinite.e4m3x4.e4m3x4.e2m1x4, mul.rn.e4m3x4.e4m3x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -163,6 +187,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.e2m1p4x4, mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4, mul.rn.e4m3x4.e4m3x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -174,6 +200,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e4m3x4.ue8m0x4, mul.satfinite.e4m3x4.e4m3x4.ue8m0x4, mul.rn.e4m3x4.e4m3x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -185,6 +213,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e5m2x4, mul.satfinite.e4m3x4.e3m2x4.e5m2x4, mul.rn.e4m3x4.e3m2x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -195,6 +225,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e4m3x4, mul.satfinite.e4m3x4.e3m2x4.e4m3x4, mul.rn.e4m3x4.e3m2x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -206,6 +238,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e3m2x4, mul.satfinite.e4m3x4.e3m2x4.e3m2x4, mul.rn.e4m3x4.e3m2x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -217,6 +251,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e2m3x4, mul.satfinite.e4m3x4.e3m2x4.e2m3x4, mul.rn.e4m3x4.e3m2x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -228,6 +264,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e2m1x4, mul.satfinite.e4m3x4.e3m2x4.e2m1x4, mul.rn.e4m3x4.e3m2x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -238,6 +276,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.e2m1p4x4, mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4, mul.rn.e4m3x4.e3m2x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -250,6 +290,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e3m2x4.ue8m0x4, mul.satfinite.e4m3x4.e3m2x4.ue8m0x4, mul.rn.e4m3x4.e3m2x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -261,6 +303,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e5m2x4, mul.satfinite.e4m3x4.e2m3x4.e5m2x4, mul.rn.e4m3x4.e2m3x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -271,6 +315,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e4m3x4, mul.satfinite.e4m3x4.e2m3x4.e4m3x4, mul.rn.e4m3x4.e2m3x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -282,6 +328,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e3m2x4, mul.satfinite.e4m3x4.e2m3x4.e3m2x4, mul.rn.e4m3x4.e2m3x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -293,6 +341,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e2m3x4, mul.satfinite.e4m3x4.e2m3x4.e2m3x4, mul.rn.e4m3x4.e2m3x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -304,6 +354,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e2m1x4, mul.satfinite.e4m3x4.e2m3x4.e2m1x4, mul.rn.e4m3x4.e2m3x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -314,6 +366,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.e2m1p4x4, mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4, mul.rn.e4m3x4.e2m3x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -326,6 +380,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m3x4.ue8m0x4, mul.satfinite.e4m3x4.e2m3x4.ue8m0x4, mul.rn.e4m3x4.e2m3x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -337,6 +393,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e5m2x4, mul.satfinite.e4m3x4.e2m1x4.e5m2x4, mul.rn.e4m3x4.e2m1x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -347,6 +405,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e4m3x4, mul.satfinite.e4m3x4.e2m1x4.e4m3x4, mul.rn.e4m3x4.e2m1x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -358,6 +418,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e3m2x4, mul.satfinite.e4m3x4.e2m1x4.e3m2x4, mul.rn.e4m3x4.e2m1x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -369,6 +431,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e2m3x4, mul.satfinite.e4m3x4.e2m1x4.e2m3x4, mul.rn.e4m3x4.e2m1x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -380,6 +444,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e2m1x4, mul.satfinite.e4m3x4.e2m1x4.e2m1x4, mul.rn.e4m3x4.e2m1x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -390,6 +456,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.e2m1p4x4, mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4, mul.rn.e4m3x4.e2m1x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -402,6 +470,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1x4.ue8m0x4, mul.satfinite.e4m3x4.e2m1x4.ue8m0x4, mul.rn.e4m3x4.e2m1x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -412,6 +482,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e5m2x4, mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4, mul.rn.e4m3x4.e2m1p4x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -421,6 +493,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e4m3x4, mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4, mul.rn.e4m3x4.e2m1p4x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -431,6 +505,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e3m2x4, mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4, mul.rn.e4m3x4.e2m1p4x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -441,6 +517,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e2m3x4, mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4, mul.rn.e4m3x4.e2m1p4x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -451,6 +529,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e2m1x4, mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4, mul.rn.e4m3x4.e2m1p4x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -460,6 +540,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.e2m1p4x4, mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4, mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -471,6 +553,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.e2m1p4x4.ue8m0x4, mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4, mul.rn.e4m3x4.e2m1p4x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -483,6 +567,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e5m2x4, mul.satfinite.e4m3x4.ue8m0x4.e5m2x4, mul.rn.e4m3x4.ue8m0x4.e5m2x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -494,6 +580,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e4m3x4, mul.satfinite.e4m3x4.ue8m0x4.e4m3x4, mul.rn.e4m3x4.ue8m0x4.e4m3x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -506,6 +594,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e3m2x4, mul.satfinite.e4m3x4.ue8m0x4.e3m2x4, mul.rn.e4m3x4.ue8m0x4.e3m2x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -518,6 +608,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e2m3x4, mul.satfinite.e4m3x4.ue8m0x4.e2m3x4, mul.rn.e4m3x4.ue8m0x4.e2m3x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -530,6 +622,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e2m1x4, mul.satfinite.e4m3x4.ue8m0x4.e2m1x4, mul.rn.e4m3x4.ue8m0x4.e2m1x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
@@ -541,6 +635,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.e2m1p4x4, mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4, mul.rn.e4m3x4.ue8m0x4.e2m1p4x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
@@ -552,6 +648,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
+    // Such as mul.e4m3x4.ue8m0x4.ue8m0x4, mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4, mul.rn.e4m3x4.ue8m0x4.ue8m0x4,
+    // mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));

@@ -33,6 +33,7 @@ template <setp_body_1_words Words, class AGiven, class BGiven, class AType = det
 PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.u16, setp.le.u16, setp.gt.u16, setp.ge.u16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u16 p_, %1, %2;\n\t"
@@ -43,6 +44,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.u32, setp.le.u32, setp.gt.u32, setp.ge.u32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u32 p_, %1, %2;\n\t"
@@ -53,6 +55,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.u64, setp.le.u64, setp.gt.u64, setp.ge.u64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u64 p_, %1, %2;\n\t"
@@ -64,6 +67,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.s16, setp.le.s16, setp.gt.s16, setp.ge.s16
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s16 p_, %1, %2;\n\t"
@@ -74,6 +78,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.s32, setp.le.s32, setp.gt.s32, setp.ge.s32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s32 p_, %1, %2;\n\t"
@@ -84,6 +89,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.s64, setp.le.s64, setp.gt.s64, setp.ge.s64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s64 p_, %1, %2;\n\t"
@@ -95,6 +101,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.f32, setp.le.f32, setp.gt.f32, setp.ge.f32
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.f32 p_, %1, %2;\n\t"
@@ -105,6 +112,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
+    // Such as setp.lt.f64, setp.le.f64, setp.gt.f64, setp.ge.f64
     asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.f64 p_, %1, %2;\n\t"

@@ -33,6 +33,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     uint32_t kept_reg[1];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x1, spcompress.b16.b4.sp::2:4.x1
     asm(PTXGEN_SPLICE("spcompress%5.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;", 5, Words)
       : "=r"(indices[0]), "=r"(kept_reg[0])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor), PTXGEN_TEXT(Words));
@@ -40,6 +41,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     uint32_t kept_reg[2];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x2, spcompress.b16.b4.sp::2:4.x2
     asm(PTXGEN_SPLICE("spcompress%8.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;", 8, Words)
       : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor),
@@ -48,6 +50,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     uint32_t kept_reg[4];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x4, spcompress.b16.b4.sp::2:4.x4
     asm(PTXGEN_SPLICE("spcompress%14.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;", 14,
         Words)
       : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3])
@@ -57,6 +60,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     uint32_t kept_reg[8];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x8, spcompress.b16.b4.sp::2:4.x8
     asm(PTXGEN_SPLICE("spcompress%27.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, "
         "{%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26;", 27, Words)
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]),
@@ -66,6 +70,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 4 && KeptCount == 16 && DenseCount == 32) {
     uint32_t kept_reg[16];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x16, spcompress.b16.b4.sp::2:4.x16
     asm(PTXGEN_SPLICE("spcompress%53.sp::2:4.x16 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, "
         "{%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, "
@@ -76,6 +81,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 8 && KeptCount == 32 && DenseCount == 64) {
     uint32_t kept_reg[32];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x32, spcompress.b16.b4.sp::2:4.x32
     asm(PTXGEN_SPLICE("spcompress%105.sp::2:4.x32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "{%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
@@ -89,6 +95,7 @@ PTXGEN_DEVICE void spcompress_body_1(uint32_t (&indices)[IndicesCount], KeptType
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
     uint32_t kept_reg[64];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    // Such as spcompress.b8.b2.sp::2:4.x64, spcompress.b16.b4.sp::2:4.x64
     asm(PTXGEN_SPLICE("spcompress%209.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, "
         "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, "

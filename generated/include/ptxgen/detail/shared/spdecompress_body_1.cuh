@@ -33,6 +33,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x1, spdecompress.b16.b4.sp::1:2.x1
     asm(PTXGEN_SPLICE("spdecompress%3.x1 {%0}, {%1}, {%2};", 3, Words)
       : "=r"(dense_reg[0])
       : "r"(indices[0]), "r"(kept_reg[0]), PTXGEN_TEXT(Words));
@@ -40,6 +41,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x2, spdecompress.b16.b4.sp::1:2.x2
     asm(PTXGEN_SPLICE("spdecompress%4.x2 {%0, %1}, {%2}, {%3};", 4, Words)
       : "=r"(dense_reg[0]), "=r"(dense_reg[1])
       : "r"(indices[0]), "r"(kept_reg[0]), PTXGEN_TEXT(Words));
@@ -47,6 +49,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     uint32_t dense_reg[4];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x4, spdecompress.b16.b4.sp::1:2.x4
     asm(PTXGEN_SPLICE("spdecompress%7.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};", 7, Words)
       : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
       : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), PTXGEN_TEXT(Words));
@@ -54,6 +57,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     uint32_t dense_reg[8];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x8, spdecompress.b16.b4.sp::1:2.x8
     asm(PTXGEN_SPLICE("spdecompress%13.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};", 13, Words)
       : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
         "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
@@ -62,6 +66,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     uint32_t dense_reg[16];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x16, spdecompress.b16.b4.sp::1:2.x16
     asm(PTXGEN_SPLICE("spdecompress%26.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, "
         "{%18, %19, %20, %21, %22, %23, %24, %25};", 26, Words)
       : PTXGEN_EACH_16("=r", dense_reg)
@@ -71,6 +76,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     uint32_t dense_reg[32];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x32, spdecompress.b16.b4.sp::1:2.x32
     asm(PTXGEN_SPLICE("spdecompress%52.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
         "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};", 52, Words)
       : PTXGEN_EACH_32("=r", dense_reg)
@@ -80,6 +86,7 @@ PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uin
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     uint32_t dense_reg[64];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    // Such as spdecompress.b8.b2.sp::2:4.x64, spdecompress.b16.b4.sp::1:2.x64
     asm(PTXGEN_SPLICE("spdecompress%104.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
         "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
         "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};", 104, Words)

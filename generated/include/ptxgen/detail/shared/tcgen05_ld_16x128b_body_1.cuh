@@ -31,6 +31,7 @@ template <tcgen05_ld_16x128b_body_1_words Words, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x1.b32, tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x1%3.b32 {%0, %1}, [%2];", 3, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
@@ -38,6 +39,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x2.b32, tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x2%5.b32 {%0, %1, %2, %3}, [%4];", 5, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
@@ -45,6 +47,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x4.b32, tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x4%9.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -54,6 +57,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     uint32_t d_reg[16];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x8.b32, tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x8%17.b32 {" PTXGEN_FIRST_16 "}, [%16];", 17, Words)
       : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
@@ -61,6 +65,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     uint32_t d_reg[32];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x16.b32, tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x16%33.b32 {" PTXGEN_FIRST_32 "}, [%32];", 33, Words)
       : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
@@ -68,6 +73,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     uint32_t d_reg[64];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x32.b32, tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x32%65.b32 {" PTXGEN_FIRST_64 "}, [%64];", 65, Words)
       : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
@@ -75,6 +81,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_body_1(DType (&d)[DCount], detail::tmem_ad
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     uint32_t d_reg[128];
+    // Such as tcgen05.ld.sync.aligned.16x128b.x64.b32, tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x128b.x64%129.b32 {" PTXGEN_FIRST_128 "}, [%128];", 129,
         Words)
       : PTXGEN_EACH_128("=r", d_reg)

@@ -33,6 +33,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x1.b32, tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x1%3.b32 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Words)
@@ -40,6 +41,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     uint32_t d_reg[2];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x2.b32, tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x2%4.b32 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Words)
@@ -47,6 +49,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint32_t d_reg[4];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x4.b32, tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x4%6.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Words)
@@ -54,6 +57,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x8.b32, tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x8%10.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -63,6 +67,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     uint32_t d_reg[16];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x16.b32, tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x16%18.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;", 18,
         Words)
       : PTXGEN_EACH_16("=r", d_reg)
@@ -71,6 +76,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     uint32_t d_reg[32];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x32.b32, tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x32%34.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;", 34,
         Words)
       : PTXGEN_EACH_32("=r", d_reg)
@@ -79,6 +85,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     uint32_t d_reg[64];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x64.b32, tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x64%66.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;", 66,
         Words)
       : PTXGEN_EACH_64("=r", d_reg)
@@ -87,6 +94,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_a
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     uint32_t d_reg[128];
+    // Such as tcgen05.ld.sync.aligned.16x32bx2.x128.b32, tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x128%130.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;",
         130, Words)
       : PTXGEN_EACH_128("=r", d_reg)

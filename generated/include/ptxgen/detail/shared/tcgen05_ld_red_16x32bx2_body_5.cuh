@@ -35,6 +35,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x2%5%6.f32 {%0, %1}, %2, [%3], %4;", 5, Op, Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
@@ -42,6 +44,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 4) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x4%7%8.f32 {%0, %1, %2, %3}, %4, [%5], %6;", 7, Op,
         Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
@@ -50,6 +54,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 8) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x8%11%12.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "%8, [%9], %10;", 11, Op, Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
@@ -58,6 +64,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x16%19%20.f32 {" PTXGEN_FIRST_16 "}, "
         "%16, [%17], %18;", 19, Op, Words)
       : PTXGEN_EACH_16("=f", d), "=f"(reduced)
@@ -66,6 +75,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 32) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x32%35%36.f32 {" PTXGEN_FIRST_32 "}, "
         "%32, [%33], %34;", 35, Op, Words)
       : PTXGEN_EACH_32("=f", d), "=f"(reduced)
@@ -74,6 +86,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 64) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x64%67%68.f32 {" PTXGEN_FIRST_64 "}, "
         "%64, [%65], %66;", 67, Op, Words)
       : PTXGEN_EACH_64("=f", d), "=f"(reduced)
@@ -82,6 +97,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount],
     return reduced;
   } else if constexpr (DCount == 128) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32, tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x128%131%132.f32 {" PTXGEN_FIRST_128 "}, "
         "%128, [%129], %130;", 131, Op, Words)
       : PTXGEN_EACH_128("=f", d), "=f"(reduced)

@@ -33,6 +33,9 @@ template <tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x2%4%5.f32 {%0, %1}, %2, [%3];", 4, Op, Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
@@ -40,6 +43,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 4) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x4%6%7.f32 {%0, %1, %2, %3}, %4, [%5];", 6, Op,
         Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
@@ -48,6 +54,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 8) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x8%10%11.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "%8, [%9];", 10, Op, Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
@@ -56,6 +65,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x16%18%19.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];",
         18, Op, Words)
       : PTXGEN_EACH_16("=f", d), "=f"(reduced)
@@ -64,6 +75,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 32) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x32%34%35.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];",
         34, Op, Words)
       : PTXGEN_EACH_32("=f", d), "=f"(reduced)
@@ -72,6 +85,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 64) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x64%66%67.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];",
         66, Op, Words)
       : PTXGEN_EACH_64("=f", d), "=f"(reduced)
@@ -80,6 +95,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 128) {
     float reduced;
+    // Such as tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32,
+    // tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32, tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x128%130%131.f32 {" PTXGEN_FIRST_128 "}, "
         "%128, [%129];", 130, Op, Words)
       : PTXGEN_EACH_128("=f", d), "=f"(reduced)

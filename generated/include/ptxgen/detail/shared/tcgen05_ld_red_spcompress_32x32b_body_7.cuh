@@ -36,6 +36,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4%5.sp::2:4%6.f32.b2 {%0}, {%1, %2}, "
         "%3, [%4];", 5, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
@@ -44,6 +47,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8%7.sp::2:4%8.f32.b2 {%0}, "
         "{%1, %2, %3, %4}, %5, [%6];", 7, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
@@ -52,6 +58,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];", 11, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
@@ -61,6 +70,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];", 19, Op, Words)
       : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
@@ -69,6 +81,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
         "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];", 36, Op, Words)
@@ -78,6 +93,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     float reduced;
+    // Such as tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2,
+    // tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128%70.sp::2:4%71.f32.b2 {%0, %1, %2, "
         "%3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
         "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "

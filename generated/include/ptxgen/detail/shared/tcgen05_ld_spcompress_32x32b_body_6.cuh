@@ -31,18 +31,27 @@ template <tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int Indice
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x4%4.sp::2:4%5.f32.b2 {%0}, {%1, %2}, [%3];",
         4, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x8%6.sp::2:4%7.f32.b2 {%0}, "
         "{%1, %2, %3, %4}, [%5];", 6, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x16%10.sp::2:4%11.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];", 10, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
@@ -50,12 +59,18 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(op_t<Op>, uint32_t (&indi
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x32%18.sp::2:4%19.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];", 18, Op, Words)
       : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x64%35.sp::2:4%36.f32.b2 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
         "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];", 35, Op, Words)
@@ -63,6 +78,9 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(op_t<Op>, uint32_t (&indi
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
+    // Such as tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2,
+    // tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x128%69.sp::2:4%70.f32.b2 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
         "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "

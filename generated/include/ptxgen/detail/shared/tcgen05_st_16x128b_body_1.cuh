@@ -31,12 +31,14 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x1.b32, tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x1%3.b32 [%0], {%1, %2};", 3, Words)
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x2.b32, tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x2%5.b32 [%0], {%1, %2, %3, %4};", 5, Words)
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
@@ -44,6 +46,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x4.b32, tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x4%9.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
@@ -52,6 +55,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x8.b32, tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x8%17.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16};", 17, Words)
       :
@@ -59,6 +63,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x16.b32, tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x16%33.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32};", 33, Words)
@@ -67,6 +72,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x32.b32, tcgen05.st.sync.aligned.16x128b.x32.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x32%65.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
@@ -76,6 +82,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x128b.x64.b32, tcgen05.st.sync.aligned.16x128b.x64.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x64%129.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "

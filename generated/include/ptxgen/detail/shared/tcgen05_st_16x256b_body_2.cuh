@@ -31,6 +31,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x1.b32, tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x1%5.b32 [%0], {%1, %2, %3, %4};", 5, Words)
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
@@ -38,6 +39,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x2.b32, tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x2%9.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
@@ -46,6 +48,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x4.b32, tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x4%17.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16};", 17, Words)
       :
@@ -53,6 +56,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x8.b32, tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x8%33.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32};", 33, Words)
@@ -61,6 +65,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x16.b32, tcgen05.st.sync.aligned.16x256b.x16.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x16%65.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
@@ -70,6 +75,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x256b.x32.b32, tcgen05.st.sync.aligned.16x256b.x32.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x32%129.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "

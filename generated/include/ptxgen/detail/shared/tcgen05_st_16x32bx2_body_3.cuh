@@ -32,18 +32,21 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
     const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x1.b32, tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x1%3.b32 [%0], %1, {%2};", 3, Words)
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x2.b32, tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x2%4.b32 [%0], %1, {%2, %3};", 4, Words)
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x4.b32, tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x4%6.b32 [%0], %1, {%2, %3, %4, %5};", 6, Words)
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
@@ -51,6 +54,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x8.b32, tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x8%10.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};",
         10, Words)
       :
@@ -59,6 +63,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x16.b32, tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x16%18.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17};", 18, Words)
       :
@@ -66,6 +71,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x32.b32, tcgen05.st.sync.aligned.16x32bx2.x32.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x32%34.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33};", 34, Words)
@@ -74,6 +80,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x64.b32, tcgen05.st.sync.aligned.16x32bx2.x64.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x64%66.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
@@ -83,6 +90,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as tcgen05.st.sync.aligned.16x32bx2.x128.b32, tcgen05.st.sync.aligned.16x32bx2.x128.unpack::16b.b32
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x128%130.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, "
         "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
         "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "

@@ -45,6 +45,9 @@ template <wgmma_mma_async_body_7_words Words, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
     detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -54,6 +57,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -63,6 +69,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -72,6 +81,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -81,6 +93,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -90,6 +105,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -99,6 +117,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -108,6 +129,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -117,6 +141,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -126,6 +152,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -135,6 +163,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -144,6 +174,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -153,6 +185,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -162,6 +196,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -171,6 +207,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -180,6 +218,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -189,6 +229,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -198,6 +240,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_d
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"

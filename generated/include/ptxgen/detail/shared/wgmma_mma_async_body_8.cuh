@@ -47,6 +47,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
     detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -58,6 +61,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -70,6 +76,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -81,6 +90,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -92,6 +104,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -103,6 +118,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -114,6 +132,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -125,6 +146,9 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8,
+    // wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.s8.s8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -136,6 +160,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -147,6 +173,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -158,6 +186,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
@@ -169,6 +199,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
@@ -180,6 +212,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
@@ -191,6 +225,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
@@ -202,6 +238,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
@@ -214,6 +252,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
@@ -226,6 +266,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
@@ -238,6 +280,8 @@ PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8,
+    // wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.s8, wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"

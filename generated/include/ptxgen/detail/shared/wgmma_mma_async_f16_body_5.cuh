@@ -40,6 +40,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -52,6 +54,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -64,6 +69,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -76,6 +84,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -90,6 +101,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -102,6 +116,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -114,6 +131,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -126,6 +146,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -138,6 +161,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -150,6 +176,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -162,6 +191,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -174,6 +206,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -186,6 +221,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -198,6 +236,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -210,6 +251,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -222,6 +266,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -234,6 +281,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -246,6 +296,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -258,6 +311,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -270,6 +326,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -282,6 +341,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -294,6 +356,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -306,6 +371,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -318,6 +386,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -330,6 +401,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -342,6 +416,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -354,6 +431,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -366,6 +446,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -378,6 +461,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -390,6 +476,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -402,6 +491,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -414,6 +506,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"

@@ -42,6 +42,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3, wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -55,6 +57,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -68,6 +73,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -82,6 +90,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -97,6 +108,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -111,6 +125,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -125,6 +142,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -139,6 +159,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -153,6 +176,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -167,6 +193,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -181,6 +210,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -195,6 +227,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -209,6 +244,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -223,6 +261,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -237,6 +278,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -251,6 +295,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -265,6 +312,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -279,6 +329,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -293,6 +346,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -307,6 +363,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -321,6 +380,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -335,6 +397,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -349,6 +414,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -363,6 +431,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -377,6 +448,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -391,6 +465,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -405,6 +482,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -419,6 +499,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -433,6 +516,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -447,6 +533,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -461,6 +550,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -475,6 +567,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_6(DType (&d)[DCount], const AType (&
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"

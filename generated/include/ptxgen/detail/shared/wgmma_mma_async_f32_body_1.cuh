@@ -34,6 +34,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
     detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
     n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -44,6 +45,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -55,6 +57,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -66,6 +69,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -77,6 +81,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -88,6 +93,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -99,6 +105,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sync.aligned.m64n56k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -110,6 +117,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -121,6 +129,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sync.aligned.m64n72k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -132,6 +141,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -143,6 +153,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -154,6 +165,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -165,6 +177,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sync.aligned.m64n104k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -176,6 +190,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -187,6 +203,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sync.aligned.m64n120k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -198,6 +216,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -209,6 +229,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sync.aligned.m64n136k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
@@ -220,6 +242,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -231,6 +255,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sync.aligned.m64n152k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
@@ -242,6 +268,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -253,6 +281,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sync.aligned.m64n168k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
@@ -264,6 +294,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -275,6 +307,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sync.aligned.m64n184k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
@@ -286,6 +320,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -297,6 +333,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sync.aligned.m64n200k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
@@ -308,6 +346,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -319,6 +359,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
@@ -330,6 +372,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -341,6 +385,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sync.aligned.m64n232k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
@@ -352,6 +398,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -363,6 +411,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sync.aligned.m64n248k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
@@ -374,6 +424,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix
         "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"

@@ -36,6 +36,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
     n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -48,6 +49,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -60,6 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -72,6 +75,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -84,6 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -96,6 +101,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -108,6 +114,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -120,6 +127,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -132,6 +140,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -144,6 +153,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -156,6 +166,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -168,6 +179,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16, wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -180,6 +192,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -192,6 +206,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -204,6 +220,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -216,6 +234,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -228,6 +248,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %73, 0;\n\t"
@@ -240,6 +262,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
@@ -252,6 +276,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %81, 0;\n\t"
@@ -264,6 +290,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
@@ -276,6 +304,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %89, 0;\n\t"
@@ -288,6 +318,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
@@ -300,6 +332,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %97, 0;\n\t"
@@ -312,6 +346,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
@@ -324,6 +360,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %105, 0;\n\t"
@@ -336,6 +374,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
@@ -348,6 +388,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %113, 0;\n\t"
@@ -360,6 +402,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
@@ -372,6 +416,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %121, 0;\n\t"
@@ -384,6 +430,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
@@ -396,6 +444,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %129, 0;\n\t"
@@ -408,6 +458,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_2(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16,
+    // wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"

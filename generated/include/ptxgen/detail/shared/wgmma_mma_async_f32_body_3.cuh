@@ -39,6 +39,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
     detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
     n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32, wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -49,6 +51,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -59,6 +64,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -69,6 +77,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sync.aligned.m64n32k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -79,6 +90,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sync.aligned.m64n40k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -89,6 +103,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sync.aligned.m64n48k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -99,6 +116,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sync.aligned.m64n56k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -109,6 +129,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -119,6 +142,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sync.aligned.m64n72k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -129,6 +155,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sync.aligned.m64n80k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -139,6 +168,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sync.aligned.m64n88k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -149,6 +181,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sync.aligned.m64n96k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -159,6 +194,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sync.aligned.m64n104k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -169,6 +207,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sync.aligned.m64n112k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -179,6 +220,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sync.aligned.m64n120k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -189,6 +233,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -199,6 +246,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sync.aligned.m64n136k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
@@ -209,6 +259,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sync.aligned.m64n144k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -219,6 +272,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sync.aligned.m64n152k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
@@ -229,6 +285,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sync.aligned.m64n160k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -239,6 +298,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sync.aligned.m64n168k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
@@ -249,6 +311,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sync.aligned.m64n176k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -259,6 +324,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sync.aligned.m64n184k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
@@ -269,6 +337,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sync.aligned.m64n192k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -279,6 +350,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sync.aligned.m64n200k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
@@ -289,6 +363,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sync.aligned.m64n208k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -299,6 +376,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sync.aligned.m64n216k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
@@ -309,6 +389,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sync.aligned.m64n224k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -319,6 +402,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sync.aligned.m64n232k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
@@ -329,6 +415,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sync.aligned.m64n240k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -339,6 +428,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sync.aligned.m64n248k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
@@ -349,6 +441,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"

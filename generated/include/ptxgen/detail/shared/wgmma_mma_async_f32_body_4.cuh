@@ -41,6 +41,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
     n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32, wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3,
+    // wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e5m2, wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -52,6 +54,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -64,6 +69,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n24k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -76,6 +84,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n32k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n32k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -88,6 +99,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n40k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n40k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -100,6 +114,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n48k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n48k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -112,6 +129,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n56k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n56k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -124,6 +144,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n64k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -136,6 +159,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n72k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n72k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -148,6 +174,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n80k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n80k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -160,6 +189,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n88k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n88k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -172,6 +204,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n96k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n96k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -184,6 +219,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n104k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n104k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -196,6 +234,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n112k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n112k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -208,6 +249,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n120k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n120k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -220,6 +264,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n128k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -232,6 +279,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n136k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n136k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %73, 0;\n\t"
@@ -244,6 +294,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n144k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n144k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
@@ -256,6 +309,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n152k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n152k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %81, 0;\n\t"
@@ -268,6 +324,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n160k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n160k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
@@ -280,6 +339,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n168k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n168k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %89, 0;\n\t"
@@ -292,6 +354,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n176k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n176k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
@@ -304,6 +369,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n184k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n184k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %97, 0;\n\t"
@@ -316,6 +384,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n192k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n192k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
@@ -328,6 +399,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n200k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n200k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %105, 0;\n\t"
@@ -340,6 +414,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n208k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n208k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
@@ -352,6 +429,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n216k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n216k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %113, 0;\n\t"
@@ -364,6 +444,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n224k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n224k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
@@ -376,6 +459,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n232k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n232k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %121, 0;\n\t"
@@ -388,6 +474,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n240k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n240k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
@@ -400,6 +489,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n248k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n248k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %129, 0;\n\t"
@@ -412,6 +504,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e4m3, wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2,
+    // wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"

@@ -44,6 +44,8 @@ template <wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount
 PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
     detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -54,6 +56,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -65,6 +69,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -75,6 +81,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -85,6 +93,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -95,6 +105,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -105,6 +117,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -115,6 +129,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -125,6 +141,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -135,6 +154,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
@@ -145,6 +167,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
@@ -155,6 +180,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
@@ -165,6 +193,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
@@ -175,6 +206,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
@@ -185,6 +219,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
@@ -195,6 +232,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
@@ -205,6 +245,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
@@ -215,6 +258,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matri
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"

@@ -46,6 +46,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
     detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -57,6 +59,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -69,6 +73,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -81,6 +87,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -93,6 +101,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -105,6 +115,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -117,6 +129,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -129,6 +143,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8, wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -141,6 +157,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -153,6 +172,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
@@ -165,6 +187,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
@@ -177,6 +202,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
@@ -189,6 +217,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
@@ -201,6 +232,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
@@ -213,6 +247,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
@@ -225,6 +262,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
@@ -237,6 +277,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
@@ -249,6 +292,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8, wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.u8
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"

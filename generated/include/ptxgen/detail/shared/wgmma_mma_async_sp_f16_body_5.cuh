@@ -41,6 +41,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -53,6 +56,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -65,6 +71,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -78,6 +87,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -92,6 +104,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -105,6 +120,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -118,6 +136,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -131,6 +152,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -144,6 +168,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -157,6 +184,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -170,6 +200,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -183,6 +216,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -196,6 +232,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -209,6 +249,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -222,6 +266,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -235,6 +283,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -248,6 +300,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -261,6 +317,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -274,6 +334,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -287,6 +351,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -300,6 +368,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -313,6 +385,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -326,6 +402,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -339,6 +419,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -352,6 +436,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -365,6 +453,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -378,6 +470,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -391,6 +487,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -404,6 +504,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -417,6 +521,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -430,6 +538,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -443,6 +555,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::mat
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"

@@ -42,6 +42,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -56,6 +59,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -70,6 +76,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -84,6 +93,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -99,6 +111,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -113,6 +128,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -127,6 +145,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -141,6 +162,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -155,6 +179,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -169,6 +196,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -183,6 +213,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -197,6 +230,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2, wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -211,6 +247,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -225,6 +265,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -239,6 +283,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -253,6 +301,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -267,6 +319,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -281,6 +337,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -295,6 +355,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -309,6 +373,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -323,6 +391,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -337,6 +409,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -351,6 +427,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -365,6 +445,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -379,6 +463,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -393,6 +481,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -407,6 +499,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -421,6 +517,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -435,6 +535,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -449,6 +553,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -463,6 +571,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -477,6 +589,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_6(DType (&d)[DCount], const AType
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"

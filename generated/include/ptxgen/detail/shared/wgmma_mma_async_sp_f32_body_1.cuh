@@ -35,6 +35,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
     n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -47,6 +49,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -59,6 +63,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -71,6 +77,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -83,6 +91,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -95,6 +105,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -107,6 +119,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -119,6 +133,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -131,6 +147,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -143,6 +161,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -155,6 +175,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -167,6 +189,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -179,6 +203,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -191,6 +217,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -203,6 +231,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -215,6 +245,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
@@ -227,6 +259,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
@@ -239,6 +273,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
@@ -251,6 +287,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
@@ -263,6 +301,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
@@ -275,6 +315,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
@@ -287,6 +329,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
@@ -299,6 +343,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
@@ -311,6 +357,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
@@ -323,6 +371,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
@@ -335,6 +385,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
@@ -347,6 +399,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
@@ -359,6 +413,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
@@ -371,6 +427,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
@@ -383,6 +441,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
@@ -395,6 +455,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
@@ -407,6 +469,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::mat
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"

@@ -36,6 +36,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -49,6 +51,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -62,6 +66,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -75,6 +81,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -88,6 +96,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -101,6 +111,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -114,6 +126,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -127,6 +141,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -140,6 +156,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -153,6 +171,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -166,6 +186,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -179,6 +201,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -192,6 +216,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -205,6 +231,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -218,6 +246,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -231,6 +261,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
@@ -244,6 +276,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %75, 0;\n\t"
@@ -257,6 +291,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
@@ -270,6 +306,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %83, 0;\n\t"
@@ -283,6 +321,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
@@ -296,6 +336,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %91, 0;\n\t"
@@ -309,6 +351,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
@@ -322,6 +366,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %99, 0;\n\t"
@@ -335,6 +381,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
@@ -348,6 +396,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %107, 0;\n\t"
@@ -361,6 +411,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
@@ -374,6 +426,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %115, 0;\n\t"
@@ -387,6 +441,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
@@ -400,6 +456,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %123, 0;\n\t"
@@ -413,6 +471,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
@@ -426,6 +486,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %131, 0;\n\t"
@@ -439,6 +501,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_2(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.f16.f16,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k32.f32.bf16.bf16
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"

@@ -40,6 +40,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
     detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -50,6 +53,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -61,6 +67,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -71,6 +80,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -81,6 +93,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -91,6 +106,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -101,6 +119,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -111,6 +132,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -121,6 +145,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -131,6 +158,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -141,6 +171,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -151,6 +184,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -161,6 +197,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -171,6 +211,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -181,6 +225,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -191,6 +239,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
@@ -201,6 +253,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
@@ -211,6 +267,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
@@ -221,6 +281,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
@@ -231,6 +295,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
@@ -241,6 +309,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
@@ -251,6 +323,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
@@ -261,6 +337,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
@@ -271,6 +351,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
@@ -282,6 +366,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
@@ -293,6 +381,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
@@ -304,6 +396,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
@@ -315,6 +411,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
@@ -326,6 +426,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
@@ -337,6 +441,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
@@ -348,6 +456,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
@@ -359,6 +471,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::mat
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"

@@ -42,6 +42,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
     n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n8k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -54,6 +57,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n16k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -66,6 +72,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n24k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -78,6 +87,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n32k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -90,6 +102,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n40k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -102,6 +117,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n48k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -114,6 +132,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n56k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -126,6 +147,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n64k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -138,6 +162,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n72k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -150,6 +177,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n80k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -162,6 +192,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n88k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -174,6 +207,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n96k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3, wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -186,6 +222,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n104k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -198,6 +238,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n112k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -210,6 +254,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n120k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -222,6 +270,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n128k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
@@ -234,6 +286,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n136k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %75, 0;\n\t"
@@ -246,6 +302,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n144k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
@@ -258,6 +318,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n152k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %83, 0;\n\t"
@@ -270,6 +334,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n160k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
@@ -282,6 +350,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n168k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %91, 0;\n\t"
@@ -294,6 +366,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n176k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
@@ -306,6 +382,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n184k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %99, 0;\n\t"
@@ -318,6 +398,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n192k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
@@ -330,6 +414,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n200k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %107, 0;\n\t"
@@ -342,6 +430,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n208k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
@@ -354,6 +446,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n216k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %115, 0;\n\t"
@@ -366,6 +462,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n224k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
@@ -378,6 +478,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n232k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %123, 0;\n\t"
@@ -390,6 +494,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n240k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
@@ -402,6 +510,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n248k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %131, 0;\n\t"
@@ -414,6 +526,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_4(float (&d)[DCount], const AType
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
+    // Such as wgmma.mma_async.sp.sync.aligned.m64n256k16.f32.tf32.tf32,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e5m2,
+    // wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"

@@ -37,6 +37,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.s8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
@@ -45,6 +47,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.u8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
@@ -53,6 +57,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.global.s8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
@@ -61,6 +67,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.global.u8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
@@ -69,6 +77,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.shared.s8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
@@ -77,6 +87,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
+    // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
+    // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8
     asm volatile(PTXGEN_SPLICE("wmma.load%4.m16n16k16.shared.u8 {%0, %1}, [%2], %3;", 4, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)

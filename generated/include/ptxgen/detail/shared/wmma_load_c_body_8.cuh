@@ -39,6 +39,9 @@ template <wmma_load_c_body_8_words Words, class AddrPtr, dot_space Space, class 
 PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.f32, wmma.load.c.sync.aligned.row.m8n32k16.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.f32, wmma.load.c.sync.aligned.col.m16n16k16.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.f32, wmma.load.c.sync.aligned.col.m32n8k16.f32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -48,6 +51,9 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.s32, wmma.load.c.sync.aligned.row.m8n32k16.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.s32, wmma.load.c.sync.aligned.col.m16n16k16.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.s32, wmma.load.c.sync.aligned.col.m32n8k16.s32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -57,6 +63,9 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.f32, wmma.load.c.sync.aligned.row.m8n32k16.global.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.global.f32, wmma.load.c.sync.aligned.col.m16n16k16.global.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.global.f32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -66,6 +75,9 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.s32, wmma.load.c.sync.aligned.row.m8n32k16.global.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.global.s32, wmma.load.c.sync.aligned.col.m16n16k16.global.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.global.s32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -75,6 +87,9 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.f32, wmma.load.c.sync.aligned.row.m8n32k16.shared.f32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.shared.f32, wmma.load.c.sync.aligned.col.m16n16k16.shared.f32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.shared.f32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -84,6 +99,9 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
+    // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.s32, wmma.load.c.sync.aligned.row.m8n32k16.shared.s32,
+    // wmma.load.c.sync.aligned.row.m32n8k16.shared.s32, wmma.load.c.sync.aligned.col.m16n16k16.shared.s32,
+    // wmma.load.c.sync.aligned.col.m8n32k16.shared.s32
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),

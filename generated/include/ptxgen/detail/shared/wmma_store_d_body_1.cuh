@@ -38,6 +38,9 @@ template <wmma_store_d_body_1_words Words, class AddrPtr, dot_space Space, class
 PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.f32, wmma.store.d.sync.aligned.row.m8n32k16.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.f32, wmma.store.d.sync.aligned.col.m16n16k16.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Words)
       :
       : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
@@ -45,6 +48,9 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.s32, wmma.store.d.sync.aligned.row.m8n32k16.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.s32, wmma.store.d.sync.aligned.col.m16n16k16.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Words)
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
@@ -52,6 +58,9 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.f32, wmma.store.d.sync.aligned.row.m8n32k16.global.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.f32, wmma.store.d.sync.aligned.col.m16n16k16.global.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
@@ -60,6 +69,9 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.s32, wmma.store.d.sync.aligned.row.m8n32k16.global.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.s32, wmma.store.d.sync.aligned.col.m16n16k16.global.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
@@ -68,6 +80,9 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.f32, wmma.store.d.sync.aligned.row.m8n32k16.shared.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.f32, wmma.store.d.sync.aligned.col.m16n16k16.shared.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
@@ -76,6 +91,9 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.s32, wmma.store.d.sync.aligned.row.m8n32k16.shared.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.s32, wmma.store.d.sync.aligned.col.m16n16k16.shared.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :

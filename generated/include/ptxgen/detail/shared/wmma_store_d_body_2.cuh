@@ -38,6 +38,9 @@ template <wmma_store_d_body_2_words Words, class AddrPtr, dot_space Space, class
 PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.f32, wmma.store.d.sync.aligned.row.m8n32k16.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.f32, wmma.store.d.sync.aligned.col.m16n16k16.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10,
         Words)
       :
@@ -46,6 +49,9 @@ PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.s32, wmma.store.d.sync.aligned.row.m8n32k16.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.s32, wmma.store.d.sync.aligned.col.m16n16k16.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10,
         Words)
       :
@@ -54,6 +60,9 @@ PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.f32, wmma.store.d.sync.aligned.row.m8n32k16.global.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.f32, wmma.store.d.sync.aligned.col.m16n16k16.global.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Words)
       :
@@ -62,6 +71,9 @@ PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.s32, wmma.store.d.sync.aligned.row.m8n32k16.global.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.global.s32, wmma.store.d.sync.aligned.col.m16n16k16.global.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.global.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Words)
       :
@@ -70,6 +82,9 @@ PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.f32, wmma.store.d.sync.aligned.row.m8n32k16.shared.f32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.f32, wmma.store.d.sync.aligned.col.m16n16k16.shared.f32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.f32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Words)
       :
@@ -78,6 +93,9 @@ PTXGEN_DEVICE void wmma_store_d_body_2(space_t<Space>, AddrPtr addr, const Value
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
+    // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.s32, wmma.store.d.sync.aligned.row.m8n32k16.shared.s32,
+    // wmma.store.d.sync.aligned.row.m32n8k16.shared.s32, wmma.store.d.sync.aligned.col.m16n16k16.shared.s32,
+    // wmma.store.d.sync.aligned.col.m8n32k16.shared.s32
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%10k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
         10, Words)
       :

@@ -37,7 +37,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(bool guard, DType (&d)[DCount],
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f16_body_5<detail::guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e5m2_e4m3>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_f16_body_5<detail::guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e5m2_e4m3>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f16_e5m2_e4m3_written_out_1(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{});
@@ -58,7 +59,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(bool guard, DType (&d)[DCount],
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f16_body_6<detail::guarded_wgmma_mma_async_f16_body_6_words::wgmma_mma_async_f16_e5m2_e4m3>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_f16_body_6<detail::guarded_wgmma_mma_async_f16_body_6_words::wgmma_mma_async_f16_e5m2_e4m3>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f16_e5m2_e4m3_written_out_2(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{});

@@ -34,7 +34,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(bool guard, float (&d)[DCount], d
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f32_body_1<detail::guarded_wgmma_mma_async_f32_body_1_words::wgmma_mma_async_f32_f16_f16>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
+  return detail::guarded_wgmma_mma_async_f32_body_1<detail::guarded_wgmma_mma_async_f32_body_1_words::wgmma_mma_async_f32_f16_f16>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f32_f16_f16_written_out_1(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
@@ -53,7 +54,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(bool guard, float (&d)[DCount], c
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f32_body_2<detail::guarded_wgmma_mma_async_f32_body_2_words::wgmma_mma_async_f32_f16_f16>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
+  return detail::guarded_wgmma_mma_async_f32_body_2<detail::guarded_wgmma_mma_async_f32_body_2_words::wgmma_mma_async_f32_f16_f16>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f32_f16_f16_written_out_2(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{}, n32_t<TransBImm>{});

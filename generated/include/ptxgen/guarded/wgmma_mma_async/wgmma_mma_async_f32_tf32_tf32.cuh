@@ -33,7 +33,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(bool guard, float (&d)[DCount],
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.tf32.tf32", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_TF32_TF32",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f32_body_3<detail::guarded_wgmma_mma_async_f32_body_3_words::wgmma_mma_async_f32_tf32_tf32>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_f32_body_3<detail::guarded_wgmma_mma_async_f32_body_3_words::wgmma_mma_async_f32_tf32_tf32>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f32_tf32_tf32_written_out_1(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{});
@@ -52,7 +53,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(bool guard, float (&d)[DCount],
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.tf32.tf32", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_TF32_TF32",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_f32_body_4<detail::guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_tf32_tf32>(guard, d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_f32_body_4<detail::guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_tf32_tf32>(guard,
+      d, a, b, accumulate, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_f32_tf32_tf32_written_out_2(guard, d, a, b, accumulate, n32_t<ScaleAImm>{},
       n32_t<ScaleBImm>{});

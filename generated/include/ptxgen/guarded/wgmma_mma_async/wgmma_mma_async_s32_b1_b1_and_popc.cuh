@@ -29,7 +29,8 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(bool guard, int32_t (&d)[D
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_s32_b1_b1_and_popc>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_s32_b1_b1_and_popc>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_s32_b1_b1_and_popc_written_out_1(guard, d, a, b, accumulate);
 #endif
@@ -44,7 +45,8 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(bool guard, int32_t (&d)[D
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_s32_b1_b1_and_popc>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_s32_b1_b1_and_popc>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_s32_b1_b1_and_popc_written_out_2(guard, d, a, b, accumulate);
 #endif

@@ -28,7 +28,8 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(bool guard, int32_t (&d)[DCount], d
     detail::matrix_descriptor_operand b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.u8.u8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_s32_u8_u8>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_s32_u8_u8>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_s32_u8_u8_written_out_1(guard, d, a, b, accumulate);
 #endif
@@ -42,7 +43,8 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(bool guard, int32_t (&d)[DCount], c
       "wgmma.mma_async: a must be u8, not another format or sign");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.u8.u8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_s32_u8_u8>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_s32_u8_u8>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_s32_u8_u8_written_out_2(guard, d, a, b, accumulate);
 #endif

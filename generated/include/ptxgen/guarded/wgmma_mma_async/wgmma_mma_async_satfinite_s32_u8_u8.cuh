@@ -29,7 +29,8 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(bool guard, int32_t (&d)[
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_satfinite_s32_u8_u8>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_7<detail::guarded_wgmma_mma_async_body_7_words::wgmma_mma_async_satfinite_s32_u8_u8>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_satfinite_s32_u8_u8_written_out_1(guard, d, a, b, accumulate);
 #endif
@@ -44,7 +45,8 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(bool guard, int32_t (&d)[
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_u8_u8>(guard, d, a, b, accumulate);
+  return detail::guarded_wgmma_mma_async_body_8<detail::guarded_wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_u8_u8>(guard,
+      d, a, b, accumulate);
 #else
   return detail::guarded_wgmma_mma_async_satfinite_s32_u8_u8_written_out_2(guard, d, a, b, accumulate);
 #endif

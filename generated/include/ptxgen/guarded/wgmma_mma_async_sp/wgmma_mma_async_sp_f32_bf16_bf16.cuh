@@ -39,7 +39,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(bool guard, float (&d)[DCoun
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.bf16.bf16",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_sp_f32_body_1<detail::guarded_wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_async_sp_f32_bf16_bf16>(guard, d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
+  return detail::guarded_wgmma_mma_async_sp_f32_body_1<detail::guarded_wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_async_sp_f32_bf16_bf16>(guard,
+      d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{},
+      n32_t<TransBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_sp_f32_bf16_bf16_written_out_1(guard, d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransAImm>{}, n32_t<TransBImm>{});
@@ -62,7 +64,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(bool guard, float (&d)[DCoun
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.bf16.bf16",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_sp_f32_body_2<detail::guarded_wgmma_mma_async_sp_f32_body_2_words::wgmma_mma_async_sp_f32_bf16_bf16>(guard, d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
+  return detail::guarded_wgmma_mma_async_sp_f32_body_2<detail::guarded_wgmma_mma_async_sp_f32_body_2_words::wgmma_mma_async_sp_f32_bf16_bf16>(guard,
+      d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_sp_f32_bf16_bf16_written_out_2(guard, d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{}, n32_t<TransBImm>{});

@@ -35,7 +35,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(bool guard, float (&d)[DCoun
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_sp_f32_body_3<detail::guarded_wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_async_sp_f32_tf32_tf32>(guard, d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_sp_f32_body_3<detail::guarded_wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_async_sp_f32_tf32_tf32>(guard,
+      d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_sp_f32_tf32_tf32_written_out_1(guard, d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
@@ -56,7 +57,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(bool guard, float (&d)[DCoun
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wgmma_mma_async_sp_f32_body_4<detail::guarded_wgmma_mma_async_sp_f32_body_4_words::wgmma_mma_async_sp_f32_tf32_tf32>(guard, d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
+  return detail::guarded_wgmma_mma_async_sp_f32_body_4<detail::guarded_wgmma_mma_async_sp_f32_body_4_words::wgmma_mma_async_sp_f32_tf32_tf32>(guard,
+      d, a, b, metadata, accumulate, n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});
 #else
   return detail::guarded_wgmma_mma_async_sp_f32_tf32_tf32_written_out_2(guard, d, a, b, metadata, accumulate,
       n32_t<SelectorImm>{}, n32_t<ScaleAImm>{}, n32_t<ScaleBImm>{});

@@ -58,6 +58,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, repor
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 "
       "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
@@ -92,6 +93,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 "
       "[%0], [%1], %2, [%3], %4;", 5, Scope)
     :
@@ -128,6 +131,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 "
       "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
@@ -193,6 +197,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
@@ -229,6 +234,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
@@ -266,6 +273,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 "
       "[%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :

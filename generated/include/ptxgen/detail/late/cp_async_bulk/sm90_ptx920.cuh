@@ -56,6 +56,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 "
       "[%0], [%1], %2, %3, %4, [%5];", 6, Scope)
     :
@@ -121,6 +123,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Sc
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128,
+  // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 "
       "[%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
     :

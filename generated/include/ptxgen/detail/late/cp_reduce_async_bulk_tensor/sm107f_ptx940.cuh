@@ -27,18 +27,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.override::global_address.bulk_group "
         "[%0, %1, {%2}], [%3];", 4, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.override::global_address.bulk_group "
         "[%0, %1, {%2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
@@ -46,6 +52,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
@@ -53,6 +61,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
@@ -89,6 +99,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.override::global_dim.bulk_group,
+  // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.override::global_dim.bulk_group
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.override::global_dim.bulk_group "
       "[%0, %1, {%2}, {%3}], [%4];", 5, Op)
     :
@@ -128,6 +140,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%9.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];", 9, Op)
       :
@@ -138,6 +152,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%12.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
       :
@@ -148,6 +164,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%15.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];", 15, Op)
       :
@@ -158,6 +176,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.override::global_dim_stride.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%18.tile.override::global_address.override::global_dim_stride.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];", 18, Op)
       :
@@ -218,12 +238,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
+    // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2}], [%3], %4;", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3}], [%4], %5;", 6, Op)
       :
@@ -231,6 +255,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -238,6 +264,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -245,6 +273,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
@@ -283,6 +313,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  // Such as cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint "
       "[%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
     :
@@ -325,6 +356,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;", 10, Op)
       :
@@ -335,6 +367,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
       :
@@ -345,6 +378,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;", 16, Op)
       :
@@ -356,6 +390,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;", 19, Op)
       :
@@ -415,6 +450,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
@@ -422,6 +459,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
@@ -429,6 +468,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
@@ -474,6 +515,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -481,6 +524,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -488,6 +533,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
@@ -531,12 +578,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, "
         "{%1, %2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, "
         "{%1, %2, %3, %4}], [%5];", 6, Op)
       :
@@ -544,6 +597,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs::w.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, "
         "{%1, %2, %3, %4, %5}], [%6];", 7, Op)
       :
@@ -586,6 +642,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
@@ -593,6 +651,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -600,6 +660,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -643,6 +705,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
@@ -650,6 +714,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
@@ -657,6 +723,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
@@ -702,6 +770,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
+    // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
@@ -709,6 +779,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
+    // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
@@ -716,6 +788,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
+    // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint,
+    // cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :

@@ -70,6 +70,9 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, spa
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem,
       Scope)
     :
@@ -101,6 +104,9 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, spa
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem,
       Scope)
     :
@@ -155,6 +161,9 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<S
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  // Such as mbarrier.arrive.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive.expect_tx.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, "
       "%2;", 3, Sem, Scope)
     :

@@ -70,6 +70,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2,
       Sem, Scope)
     :
@@ -101,6 +104,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3,
       Sem, Scope)
     :
@@ -155,6 +161,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  // Such as mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64,
+  // mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], "
       "%1, %2;", 3, Sem, Scope)
     :

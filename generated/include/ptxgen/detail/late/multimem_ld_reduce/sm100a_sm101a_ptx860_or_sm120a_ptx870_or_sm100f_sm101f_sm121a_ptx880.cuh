@@ -37,6 +37,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.e5m2x2, multimem.ld_reduce.global.max.v2.e5m2x2,
+    // multimem.ld_reduce.global.min.v2.e5m2x2, multimem.ld_reduce.weak.global.add.v2.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v2.e5m2x2, multimem.ld_reduce.weak.global.min.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -44,6 +47,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e5m2x2, multimem.ld_reduce.global.max.v4.e5m2x2,
+    // multimem.ld_reduce.global.min.v4.e5m2x2, multimem.ld_reduce.weak.global.add.v4.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2x2, multimem.ld_reduce.weak.global.min.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -51,6 +57,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.e5m2x2, multimem.ld_reduce.global.max.v8.e5m2x2,
+    // multimem.ld_reduce.global.min.v8.e5m2x2, multimem.ld_reduce.weak.global.add.v8.e5m2x2,
+    // multimem.ld_reduce.weak.global.max.v8.e5m2x2, multimem.ld_reduce.weak.global.min.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -120,6 +129,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.v2.e4m3x2, multimem.ld_reduce.global.max.v2.e4m3x2,
+    // multimem.ld_reduce.global.min.v2.e4m3x2, multimem.ld_reduce.weak.global.add.v2.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v2.e4m3x2, multimem.ld_reduce.weak.global.min.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -127,6 +139,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e4m3x2, multimem.ld_reduce.global.max.v4.e4m3x2,
+    // multimem.ld_reduce.global.min.v4.e4m3x2, multimem.ld_reduce.weak.global.add.v4.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3x2, multimem.ld_reduce.weak.global.min.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -134,6 +149,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.e4m3x2, multimem.ld_reduce.global.max.v8.e4m3x2,
+    // multimem.ld_reduce.global.min.v8.e4m3x2, multimem.ld_reduce.weak.global.add.v8.e4m3x2,
+    // multimem.ld_reduce.weak.global.max.v8.e4m3x2, multimem.ld_reduce.weak.global.min.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -203,6 +221,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e5m2, multimem.ld_reduce.global.max.v4.e5m2,
+    // multimem.ld_reduce.global.min.v4.e5m2, multimem.ld_reduce.weak.global.add.v4.e5m2,
+    // multimem.ld_reduce.weak.global.max.v4.e5m2, multimem.ld_reduce.weak.global.min.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global%7.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -217,6 +238,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.e5m2, multimem.ld_reduce.global.max.v8.e5m2,
+    // multimem.ld_reduce.global.min.v8.e5m2, multimem.ld_reduce.weak.global.add.v8.e5m2,
+    // multimem.ld_reduce.weak.global.max.v8.e5m2, multimem.ld_reduce.weak.global.min.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global%11.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
@@ -296,6 +320,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.v4.e4m3, multimem.ld_reduce.global.max.v4.e4m3,
+    // multimem.ld_reduce.global.min.v4.e4m3, multimem.ld_reduce.weak.global.add.v4.e4m3,
+    // multimem.ld_reduce.weak.global.max.v4.e4m3, multimem.ld_reduce.weak.global.min.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global%7.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -310,6 +337,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.v8.e4m3, multimem.ld_reduce.global.max.v8.e4m3,
+    // multimem.ld_reduce.global.min.v8.e4m3, multimem.ld_reduce.weak.global.add.v8.e4m3,
+    // multimem.ld_reduce.weak.global.max.v8.e4m3, multimem.ld_reduce.weak.global.min.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global%11.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
@@ -387,6 +417,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -394,6 +427,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -402,6 +438,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, "
         "%7}, [%8];", 9, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -471,6 +510,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -478,6 +520,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -486,6 +531,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3x2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3x2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, "
         "%7}, [%8];", 9, Sem, Scope)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
@@ -555,6 +603,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -569,6 +620,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, scope_t<Scope>, o
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
@@ -647,6 +701,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -661,6 +718,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, scope_t<Scope>, o
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
+    // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3,
+    // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3,
+    // multimem.ld_reduce.acquire.cluster.global.add.acc::f16.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"

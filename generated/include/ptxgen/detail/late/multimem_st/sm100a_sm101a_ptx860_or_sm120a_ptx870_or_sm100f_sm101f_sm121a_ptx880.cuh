@@ -71,6 +71,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
+  // Such as multimem.st.relaxed.cta.global.e5m2x4, multimem.st.relaxed.cluster.global.e5m2x4,
+  // multimem.st.relaxed.gpu.global.e5m2x4, multimem.st.relaxed.sys.global.e5m2x4,
+  // multimem.st.release.cta.global.e5m2x4, multimem.st.release.cluster.global.e5m2x4
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -105,12 +108,18 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.e5m2x4, multimem.st.weak.global.v2.e5m2x4,
+    // multimem.st.relaxed.cta.global.v2.e5m2x4, multimem.st.relaxed.cluster.global.v2.e5m2x4,
+    // multimem.st.relaxed.gpu.global.v2.e5m2x4, multimem.st.relaxed.sys.global.v2.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.e5m2x4, multimem.st.weak.global.v4.e5m2x4,
+    // multimem.st.relaxed.cta.global.v4.e5m2x4, multimem.st.relaxed.cluster.global.v4.e5m2x4,
+    // multimem.st.relaxed.gpu.global.v4.e5m2x4, multimem.st.relaxed.sys.global.v4.e5m2x4
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -213,6 +222,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
+  // Such as multimem.st.relaxed.cta.global.e4m3x4, multimem.st.relaxed.cluster.global.e4m3x4,
+  // multimem.st.relaxed.gpu.global.e4m3x4, multimem.st.relaxed.sys.global.e4m3x4,
+  // multimem.st.release.cta.global.e4m3x4, multimem.st.release.cluster.global.e4m3x4
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -247,12 +259,18 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v2.e4m3x4, multimem.st.weak.global.v2.e4m3x4,
+    // multimem.st.relaxed.cta.global.v2.e4m3x4, multimem.st.relaxed.cluster.global.v2.e4m3x4,
+    // multimem.st.relaxed.gpu.global.v2.e4m3x4, multimem.st.relaxed.sys.global.v2.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
+    // Such as multimem.st.global.v4.e4m3x4, multimem.st.weak.global.v4.e4m3x4,
+    // multimem.st.relaxed.cta.global.v4.e4m3x4, multimem.st.relaxed.cluster.global.v4.e4m3x4,
+    // multimem.st.relaxed.gpu.global.v4.e4m3x4, multimem.st.relaxed.sys.global.v4.e4m3x4
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
@@ -316,12 +334,18 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.e5m2x2, multimem.st.weak.global.v2.e5m2x2,
+    // multimem.st.relaxed.cta.global.v2.e5m2x2, multimem.st.relaxed.cluster.global.v2.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v2.e5m2x2, multimem.st.relaxed.sys.global.v2.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e5m2x2, multimem.st.weak.global.v4.e5m2x2,
+    // multimem.st.relaxed.cta.global.v4.e5m2x2, multimem.st.relaxed.cluster.global.v4.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v4.e5m2x2, multimem.st.relaxed.sys.global.v4.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -329,6 +353,9 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e5m2x2, multimem.st.weak.global.v8.e5m2x2,
+    // multimem.st.relaxed.cta.global.v8.e5m2x2, multimem.st.relaxed.cluster.global.v8.e5m2x2,
+    // multimem.st.relaxed.gpu.global.v8.e5m2x2, multimem.st.relaxed.sys.global.v8.e5m2x2
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :
@@ -393,12 +420,18 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v2.e4m3x2, multimem.st.weak.global.v2.e4m3x2,
+    // multimem.st.relaxed.cta.global.v2.e4m3x2, multimem.st.relaxed.cluster.global.v2.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v2.e4m3x2, multimem.st.relaxed.sys.global.v2.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e4m3x2, multimem.st.weak.global.v4.e4m3x2,
+    // multimem.st.relaxed.cta.global.v4.e4m3x2, multimem.st.relaxed.cluster.global.v4.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v4.e4m3x2, multimem.st.relaxed.sys.global.v4.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
@@ -406,6 +439,9 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e4m3x2, multimem.st.weak.global.v8.e4m3x2,
+    // multimem.st.relaxed.cta.global.v8.e4m3x2, multimem.st.relaxed.cluster.global.v8.e4m3x2,
+    // multimem.st.relaxed.gpu.global.v8.e4m3x2, multimem.st.relaxed.sys.global.v8.e4m3x2
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :
@@ -470,6 +506,9 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e5m2, multimem.st.weak.global.v4.e5m2, multimem.st.relaxed.cta.global.v4.e5m2,
+    // multimem.st.relaxed.cluster.global.v4.e5m2, multimem.st.relaxed.gpu.global.v4.e5m2,
+    // multimem.st.relaxed.sys.global.v4.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -484,6 +523,9 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e5m2, multimem.st.weak.global.v8.e5m2, multimem.st.relaxed.cta.global.v8.e5m2,
+    // multimem.st.relaxed.cluster.global.v8.e5m2, multimem.st.relaxed.gpu.global.v8.e5m2,
+    // multimem.st.relaxed.sys.global.v8.e5m2
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -559,6 +601,9 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v4.e4m3, multimem.st.weak.global.v4.e4m3, multimem.st.relaxed.cta.global.v4.e4m3,
+    // multimem.st.relaxed.cluster.global.v4.e4m3, multimem.st.relaxed.gpu.global.v4.e4m3,
+    // multimem.st.relaxed.sys.global.v4.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -573,6 +618,9 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
+    // Such as multimem.st.global.v8.e4m3, multimem.st.weak.global.v8.e4m3, multimem.st.relaxed.cta.global.v8.e4m3,
+    // multimem.st.relaxed.cluster.global.v8.e4m3, multimem.st.relaxed.gpu.global.v8.e4m3,
+    // multimem.st.relaxed.sys.global.v8.e4m3
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"

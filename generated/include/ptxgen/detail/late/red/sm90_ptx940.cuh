@@ -26,16 +26,24 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    // Such as red.add.noftz.f32, red.global.add.noftz.f32, red.cta.add.noftz.f32, red.cluster.add.noftz.f32,
+    // red.gpu.add.noftz.f32, red.sys.add.noftz.f32, red.relaxed.add.noftz.f32, red.release.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
+    // Such as red.shared.add.noftz.f32, red.cta.shared.add.noftz.f32, red.cluster.shared.add.noftz.f32,
+    // red.gpu.shared.add.noftz.f32, red.sys.shared.add.noftz.f32, red.relaxed.shared.add.noftz.f32,
+    // red.release.shared.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    // Such as red.shared::cluster.add.noftz.f32, red.cta.shared::cluster.add.noftz.f32,
+    // red.cluster.shared::cluster.add.noftz.f32, red.gpu.shared::cluster.add.noftz.f32,
+    // red.sys.shared::cluster.add.noftz.f32, red.relaxed.shared::cluster.add.noftz.f32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -90,12 +98,18 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
+    // Such as red.add.noftz.v2.f32, red.global.add.noftz.v2.f32, red.cta.add.noftz.v2.f32,
+    // red.cluster.add.noftz.v2.f32, red.gpu.add.noftz.v2.f32, red.sys.add.noftz.v2.f32, red.relaxed.add.noftz.v2.f32,
+    // red.release.add.noftz.v2.f32
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.noftz.v4.f32, red.global.add.noftz.v4.f32, red.cta.add.noftz.v4.f32,
+    // red.cluster.add.noftz.v4.f32, red.gpu.add.noftz.v4.f32, red.sys.add.noftz.v4.f32, red.relaxed.add.noftz.v4.f32,
+    // red.release.add.noftz.v4.f32
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
@@ -168,6 +182,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<S
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("red");
+  // Such as red.add.noftz.L2::cache_hint.f32, red.global.add.noftz.L2::cache_hint.f32,
+  // red.cta.add.noftz.L2::cache_hint.f32, red.cluster.add.noftz.L2::cache_hint.f32,
+  // red.gpu.add.noftz.L2::cache_hint.f32, red.sys.add.noftz.L2::cache_hint.f32
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
     : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -223,12 +240,18 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<S
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
+    // Such as red.add.noftz.L2::cache_hint.v2.f32, red.global.add.noftz.L2::cache_hint.v2.f32,
+    // red.cta.add.noftz.L2::cache_hint.v2.f32, red.cluster.add.noftz.L2::cache_hint.v2.f32,
+    // red.gpu.add.noftz.L2::cache_hint.v2.f32, red.sys.add.noftz.L2::cache_hint.v2.f32
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
+    // Such as red.add.noftz.L2::cache_hint.v4.f32, red.global.add.noftz.L2::cache_hint.v4.f32,
+    // red.cta.add.noftz.L2::cache_hint.v4.f32, red.cluster.add.noftz.L2::cache_hint.v4.f32,
+    // red.gpu.add.noftz.L2::cache_hint.v4.f32, red.sys.add.noftz.L2::cache_hint.v4.f32
     asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space)
       :

@@ -11,6 +11,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(bool guard,
     BarrierPtr barrier, detail::cache_policy_operand policy) {
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], %2, "
         "[%3], %4; }", 6, Scope, ReportMechanism)
@@ -21,6 +23,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(bool guard,
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
+    // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], "
         "%2, [%3], %4; }", 6, Scope, ReportMechanism)
@@ -30,6 +34,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(bool guard,
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
+    // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; }", 6,
         ReportMechanism)

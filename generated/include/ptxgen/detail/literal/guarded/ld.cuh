@@ -111,6 +111,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
@@ -375,6 +378,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
+    // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
+    // ld.relaxed.gpu.v4.b64, ld.relaxed.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
@@ -387,6 +393,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
+    // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
+    // ld.relaxed.gpu.v8.b32, ld.relaxed.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
@@ -592,6 +601,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(Gu
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
@@ -663,6 +675,9 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
+    // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
+    // ld.acquire.sys.L2::cache_hint.v4.b64, ld.relaxed.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
@@ -675,6 +690,9 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
+    // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
+    // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
+    // ld.acquire.sys.L2::cache_hint.v8.b32, ld.relaxed.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)

@@ -45,6 +45,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(Guard guard, 
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
@@ -112,6 +113,7 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(bool guard, space_t<Space>, DType
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
@@ -122,6 +124,7 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(bool guard, space_t<Space>, DType
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -180,6 +183,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -249,6 +253,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
@@ -260,6 +265,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    // Such as ld.global.nc.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)

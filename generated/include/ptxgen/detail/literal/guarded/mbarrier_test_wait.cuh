@@ -30,6 +30,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(Guard guard,
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -51,6 +54,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(Guard guard,
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    // Such as mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -50,6 +50,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(Guard guard, 
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -71,6 +74,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(Guard guard, 
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -105,6 +111,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(Guard guard, 
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -127,6 +136,9 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(Guard guard, 
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    // Such as mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64,
+    // mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"

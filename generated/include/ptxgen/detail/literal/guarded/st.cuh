@@ -82,6 +82,9 @@ PTXGEN_DEVICE void guarded_st_written_out_11(bool guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10%11.v4.b64 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -254,6 +257,9 @@ PTXGEN_DEVICE void guarded_st_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
+    // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
+    // st.release.gpu.v4.b64, st.release.sys.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10%11.v4.b64 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -265,6 +271,9 @@ PTXGEN_DEVICE void guarded_st_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
+    // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
+    // st.release.gpu.v8.b32, st.release.sys.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ st%10%11%12%13%14%15.v8.b32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
@@ -353,6 +362,9 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_7(bool guard, sem_t<Sem>
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11%12.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
@@ -421,6 +433,9 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
+    // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
+    // st.relaxed.sys.L2::cache_hint.v4.b64, st.release.cta.L2::cache_hint.v4.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11%12.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
@@ -432,6 +447,9 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
+    // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
+    // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
+    // st.relaxed.sys.L2::cache_hint.v8.b32, st.release.cta.L2::cache_hint.v8.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "st%11%12%13%14%15%16.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
