@@ -104,7 +104,7 @@ def test_a_tag_family_that_a_descriptor_is_built_on_can_be_replaced(tmp_path, fa
 
 
 def test_a_function_keeps_its_name_when_only_another_instruction_is_rendered(tmp_path):
-    own = {"tally": spec("tally", COUNT.format(type="u32", function="member_mask"))}
-    settings = replace(project_with(tmp_path, own).settings, instructions=("tally", "shfl.sync"), emit=("cuda",))
+    own = {"tally": spec("tally", COUNT.format(type="u32", function="matrix_descriptor"))}
+    settings = replace(project_with(tmp_path, own).settings, instructions=("tally", "popc"), emit=("cuda",))
     Project(settings).render()
-    assert Project(replace(settings, only=("shfl.sync",))).render().stale == ()
+    assert Project(replace(settings, only=("popc",))).render().stale == ()
