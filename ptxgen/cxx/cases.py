@@ -85,11 +85,13 @@ class Case:
         """Whether one of its operands goes by size alone."""
         return any(demand.goes_by_size for demand in self.demands)
 
+    def shares_types_with(self, other: Case) -> bool:
+        """Whether some operands fit both of two different demands, as an `int` fits both `s32` and `b32`."""
+        return self.demands != other.demands and not any(demand.excludes(other.demands) for demand in self.demands)
+
     def overlaps(self, other: Case) -> bool:
-        """Whether some call fits both, as an `int` fits both `s32` and `b32`."""
-        if self.demands == other.demands or any(demand.excludes(other.demands) for demand in self.demands):
-            return False
-        return not self.rows.keys().isdisjoint(other.rows)
+        """Whether some call fits both."""
+        return self.shares_types_with(other) and not self.rows.keys().isdisjoint(other.rows)
 
     def takes_other_immediates_than(self, other: Case) -> bool:
         return any(

@@ -80,7 +80,7 @@ def _of_types(dispatch: Dispatch) -> Iterator[Need]:
         others = (case for types, own in by_types.items() if types not in chosen for case in own)
         terms, said = [of_tags.test], of_tags.said
         if spared := [case for case in others if _does_without(case, gate, of_tags.box)]:
-            options = list(dict.fromkeys(_telling_apart(case, spared, dispatch) for case in cases))
+            options = list(dict.fromkeys(_telling_apart(by_types[types], spared, dispatch) for types in chosen))
             terms.append(options[0] if len(options) == 1 else f"({' || '.join(map(_bracketed, options))})")
             said = _type_words(cases, spared, said)
         names = tuple(name for case in cases for name in case.type_names)
@@ -101,12 +101,18 @@ def _does_without(case: Case, gate: Gate, box: Box) -> bool:
     )
 
 
-def _telling_apart(case: Case, others: Sequence[Case], dispatch: Dispatch) -> str:
-    """A test that holds for the case's calls and for none of the others'. One demand is often enough."""
+def _telling_apart(alike: Sequence[Case], others: Sequence[Case], dispatch: Dispatch) -> str:
+    """A test for the calls of some cases with the same types, and none of the others'. One demand is often enough."""
+    case = alike[0]
     for demand in dispatch.own_demands(case):
         if all(demand.excludes(other.demands) for other in others):
             return demands.tests([demand])[0]
-    return " && ".join(_selecting(case, dispatch))
+    terms = _selecting(case, dispatch)
+    # A `float` fits both `f32` and `b32`, so only the tags can tell which of the two a call takes.
+    if any(case.shares_types_with(other) for other in others):
+        forms = frozenset(form for own in alike for form in own.rows)
+        terms.append(tags.condition(dispatch.selectors, forms, dispatch.domain))
+    return " && ".join(filter(None, terms))
 
 
 def _type_words(cases: Sequence[Case], others: Sequence[Case], of_tags: str) -> str:

@@ -25,8 +25,11 @@ def fitted(text: str) -> str:
     return "\n".join(lines)
 
 
+@functools.lru_cache(maxsize=8192)
 def _sections(line: str) -> str:
     """Each colon of an asm statement starts a line."""
+    if " :" not in line:
+        return _broken(line)
     margin = line[: len(line) - len(line.lstrip())]
     first, *others = _SECTION.findall(line)
     return "\n".join(map(_broken, [first, *(f"{margin} {section}" for section in others)]))

@@ -80,6 +80,12 @@ def test_a_stand_in_that_takes_an_array_is_refused_through_another():
     assert "guard the call with #if PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4;" in said
 
 
+def test_a_type_needs_its_gate_only_with_the_tags_that_take_it_as_a_number():
+    call = "*p = redux_sync(%s, float(*p), 0xffffffffu);"
+    assert not builds.refusal(kernel("redux_sync", call % "op_and_op"), "sm_90")
+    assert "redux.sync with f32 needs" in builds.refusal(kernel("redux_sync", call % "op_max"), "sm_90")
+
+
 def test_an_old_toolkit_is_told_of_a_published_one():
     source = kernel("mbarrier_arrive", "mbarrier_arrive(sem_relaxed, scope_cta, space_shared, (long*) p);")
     said = builds.refusal(source, "sm_90", "nvrtc-12.0")

@@ -130,7 +130,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   PTXGEN_NEEDS_SM70_PTX600("atom with any sem tag", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("atom with f64", "PTXGEN_HAS_ATOM_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM60_PTX500("atom with f64", "PTXGEN_HAS_ATOM_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      Op == dot_op::add);
   PTXGEN_NEEDS_SM35_PTX840("atom with b128 and scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE

@@ -46,7 +46,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mas
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with f32", "PTXGEN_HAS_REDUX_SYNC_WITH_F32",
-      detail::is<'f', 32, ValueType>);
+      detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>);
   PTXGEN_NEEDS_SM80_PTX700("redux.sync", "PTXGEN_HAS_REDUX_SYNC", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {

@@ -41,7 +41,8 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("red with f64", "PTXGEN_HAS_RED_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM60_PTX500("red with f64", "PTXGEN_HAS_RED_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      Op == dot_op::add);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&

@@ -21,13 +21,13 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
-  (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
+  (!(detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
+  (!(detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&

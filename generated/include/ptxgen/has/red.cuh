@@ -19,12 +19,12 @@ namespace ptxgen::detail::has {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
 PTXGEN_HOST_DEVICE auto red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
+  (!(detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
+  (!(detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
 PTXGEN_HOST_DEVICE auto red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&

@@ -14,7 +14,8 @@ namespace ptxgen::detail::has {
 template <dot_op Op, class ValueType>
 PTXGEN_HOST_DEVICE auto redux_sync(op_t<Op>, ValueType value, detail::member_mask_operand members) -> constant<bool,
   (PTXGEN_SM >= 80) &&
-  (!(detail::is<'f', 32, ValueType>) || (PTXGEN_SM_100F || PTXGEN_SM_100A))>;
+  (!(detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) ||
+      (PTXGEN_SM_100F || PTXGEN_SM_100A))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_100A)> redux_sync_NaN(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_100A)> redux_sync_abs(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_100A)> redux_sync_abs_NaN(const Others&...);
