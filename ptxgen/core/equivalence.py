@@ -1,7 +1,4 @@
-"""Which opcodes mean the same, as `ld.weak.shared::cta.f32` and `ld.shared.b32` do.
-
-The rendered Python packages carry a copy of this file, so it imports only the standard library.
-"""
+"""Which opcodes mean the same, as `ld.weak.shared::cta.f32` and `ld.shared.b32` do."""
 
 from __future__ import annotations
 
@@ -35,6 +32,7 @@ class Equivalence:
     def __init__(self, rules: list[Rule], ordered: dict[str, str], exclusive: dict[str, str]) -> None:
         self.rules, self.ordered, self.exclusive = rules, ordered, exclusive
         self._by_root: dict[str, list[Rule]] = {}
+        self._keys: dict[Words, Words] = {}
         self._kinds: dict[str, str] = {}
 
     def kind(self, word: str) -> str:
@@ -67,10 +65,11 @@ class Equivalence:
 
     def key(self, words: Words) -> Words:
         """Equal for opcodes that mean the same."""
-        root, *rest = (usual for usual, _ in self.plain(words))
-        return root, *sorted(
-            rest, key=lambda word: (kind, "") if (kind := self.kind(word)) in self.ordered else ("", word)
-        )
+        if words not in self._keys:
+            root, *rest = (usual for usual, _ in self.plain(words))
+            rest.sort(key=lambda word: (kind, "") if (kind := self.kind(word)) in self.ordered else ("", word))
+            self._keys[words] = root, *rest
+        return self._keys[words]
 
     def related(self, words: Words) -> set[str]:
         """Every word that an equivalent opcode might have."""

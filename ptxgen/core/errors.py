@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, order=True)
 class Location:
+    """A place in a file."""
+
     path: str
     line: int = 1
     column: int = 1
@@ -19,6 +21,8 @@ class Location:
 
 @dataclass(frozen=True)
 class Problem:
+    """One mistake."""
+
     where: Location | None
     message: str
     severity: str = "error"  # or "warning"

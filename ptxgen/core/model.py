@@ -50,7 +50,7 @@ class Call(NamedTuple):
     where: Location
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Deviation:
     """A known difference between ptxas and the spec."""
 
@@ -78,8 +78,10 @@ class Workaround(NamedTuple):
     locals: Mapping[str, Declaration]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Variant:
+    """One syntax line of an instruction, or one snippet, with the choices that it leaves open."""
+
     instruction: str
     where: Location
     text: str
@@ -422,8 +424,10 @@ class Form:
         return " ".join("".join(map(text, line.parts)) for line in self.lines())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Instruction:
+    """All that one spec states."""
+
     name: str
     where: Location
     source: str = ""  # the spec's path inside its specs folder

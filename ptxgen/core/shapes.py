@@ -118,6 +118,10 @@ class Shape:
 
 def equivalent(words: Words, shapes: Iterable[Shape], equivalence: Equivalence) -> list[Spelled]:
     """The forms of these shapes whose opcode means the same as the words."""
-    related, key = equivalence.related(words), equivalence.key(words)
+    related = equivalence.related(words)
     found = (spelled for shape in shapes if shape.fixed <= related for spelled in shape.spelled(related))
-    return [spelled for spelled in found if equivalence.key(spelled.words) == key]
+    return [
+        spelled
+        for spelled in found
+        if spelled.words == words or equivalence.key(spelled.words) == equivalence.key(words)
+    ]

@@ -292,6 +292,8 @@ def _variant(
         ).split(".")
     } - {*declared, *lets, *declarations}
     product = Product(list(slots.values()), list(lets.values()), rules, fixed, tables.types)
+    if circular := [let for let in lets.values() if let.name not in product.columns]:
+        raise InputError.of(f"{circular[0].name!r} is derived from itself", circular[0].where)
     return Variant(
         owner.instruction,
         where,

@@ -6,7 +6,6 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,8 +24,7 @@ def number_in(value: str) -> int | None:
     return int(match[0]) if match else None
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     comparison: str
     limit: int
 

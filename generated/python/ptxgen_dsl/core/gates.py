@@ -31,6 +31,8 @@ class Version(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
+    """What a compiler builds for, such as `sm_90a`."""
+
     number: int
     suffix: str
     first: Version

@@ -51,7 +51,7 @@ class Call(NamedTuple):
     where: Location
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Deviation:
     """A known difference between ptxas and the spec."""
 
@@ -79,8 +79,10 @@ class Workaround(NamedTuple):
     locals: Mapping[str, Declaration]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Variant:
+    """One syntax line of an instruction, or one snippet, with the choices that it leaves open."""
+
     instruction: str
     where: Location
     text: str
@@ -423,8 +425,10 @@ class Form:
         return " ".join("".join(map(text, line.parts)) for line in self.lines())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Instruction:
+    """All that one spec states."""
+
     name: str
     where: Location
     source: str = ""  # the spec's path inside its specs folder

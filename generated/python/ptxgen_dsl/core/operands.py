@@ -103,8 +103,10 @@ class Operand:
         return self.allowed[0][0] if self.default is None else self.default
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Declaration:
+    """An operand as its spec states it, before the modifiers are chosen."""
+
     name: str
     where: Location
     role: str

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .conditions import Condition, Row
 from .derived import Arithmetic, Pattern
-from .errors import InputError, Invalid, Location
+from .errors import Invalid, Location
 from .tables import Family, Type
 
 # Starts the value of a `let` that cannot be computed. That is a mistake only in a legal row.
@@ -21,6 +21,8 @@ FAILED = "\0"
 
 @dataclass(frozen=True)
 class Slot:
+    """A modifier that the caller chooses."""
+
     name: str
     values: tuple[str, ...]  # "" where it may be absent
     where: Location
@@ -30,6 +32,8 @@ class Slot:
 
 @dataclass(frozen=True)
 class Let:
+    """A value that is derived from modifiers: that of the first case whose condition holds."""
+
     name: str
     cases: tuple[tuple[Condition, Pattern | Arithmetic], ...]
     where: Location
@@ -74,14 +78,19 @@ class Product:
         self.slots = {slot.name: slot for slot in slots}
         self.lets = {let.name: let for let in lets}
         self.rules, self.fixed, self.types = rules, fixed, types
-        self.columns: dict[str, int] = {}
-        for slot in (None, *slots):
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The place of each name in a row. A value that is derived from itself has none."""
+        columns: dict[str, int] = {}
+        waiting = list(self.lets.values())
+        for slot in (None, *self.slots):
             if slot:
-                self.columns[slot.name] = len(self.columns)
-            while ready := [let for let in lets if let.name not in self.columns and self._has(let.names, self.columns)]:
-                self.columns[ready[0].name] = len(self.columns)
-        if circular := [let for let in lets if let.name not in self.columns]:
-            raise InputError.of(f"{circular[0].name!r} is derived from itself", circular[0].where)
+                columns[slot] = len(columns)
+            while ready := next((let for let in waiting if self._has(let.names, columns)), None):
+                columns[ready.name] = len(columns)
+                waiting = [let for let in waiting if let is not ready]
+        return columns
 
     def _has(self, names: Iterable[str], columns: Container[str]) -> bool:
         return all(name in columns for name in names if name in self.slots or name in self.lets)

@@ -34,7 +34,7 @@ class Constraint(NamedTuple):
 _BY_ROLE = {"in": Constraint(False, True), "out": Constraint(True, False), "inout": Constraint(True, True)}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Statement:
     """An operand's role says how callers pass it; its constraint says what the instructions do with it.
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Type:
+    """A PTX type, such as `u32` or `f16x2`."""
+
     name: str
     kind: str
     bits: int
@@ -44,8 +46,10 @@ class Tag(NamedTuple):
     text: str  # as it is spliced; empty for a tag that stands for no modifier
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Family:
+    """Modifiers of one kind, such as the scopes, which C++ passes as tags."""
+
     name: str
     enum: str
     template: str
@@ -66,8 +70,7 @@ class Family:
         return tuple(tag.spellings[0] for tag in self.tags if not tag.text)
 
 
-@dataclass(frozen=True)
-class Compilers:
+class Compilers(NamedTuple):
     """The spec format's `CompilersSpec` says what each of these is."""
 
     unpublished: frozenset[Version]
@@ -78,8 +81,10 @@ class Compilers:
     stand_ins_from_ptx: Version
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tables:
+    """The shared facts, merged from the table files of a project."""
+
     targets: Targets
     toolkits: Mapping[Version, Version]
     compilers: Compilers
