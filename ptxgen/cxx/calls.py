@@ -30,6 +30,12 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
 
 
 def call_in(namespace: str, site: api.Site, spell: Callable[[Operand], str] | None = None) -> str:
+    template, arguments = parts(namespace, site, spell)
+    return f"{namespace}::{site.overload.name}{template}({', '.join(arguments)})"
+
+
+def parts(namespace: str, site: api.Site, spell: Callable[[Operand], str] | None) -> tuple[str, list[str]]:
+    """A call's template arguments in their brackets, and its other arguments."""
     form, ties = site.form, any(parameter.kind == "tie" for parameter in site.overload.parameters)
     arguments, immediates = [], []
     for argument in (*site.leaf.arguments, *site.leaf.hints):
@@ -45,8 +51,7 @@ def call_in(namespace: str, site: api.Site, spell: Callable[[Operand], str] | No
         elif argument.role != "tie":
             text = spell(argument) if spell else names.variable(argument.name)
             arguments.append(typed.argument(argument, text, form.variant.tables, namespace))
-    template = f"<{', '.join(immediates)}>" if immediates else ""
-    return f"{namespace}::{site.overload.name}{template}({', '.join(arguments)})"
+    return f"<{', '.join(immediates)}>" if immediates else "", arguments
 
 
 def _type(site: Site, operand: Operand) -> str:

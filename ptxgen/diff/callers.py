@@ -145,7 +145,7 @@ class Comparison:
                     _Finding("call added" if new.form in kept else "added", False, new=_offer(new, kept)), None, new
                 )
             for old in taken.get((new.branch.outline, new.tags), ()):
-                if _takes_over(old.branch, new.branch) and not self._same_meaning(old.asm, new.asm):
+                if _takes_over(old.branch, new.branch) and not self._same_meaning(old, new):
                     detail = "Some calls of the old form now select a new one."
                     self._note(_Finding("asm changed", True, "taken over", detail=detail), old, new)
 
@@ -173,19 +173,19 @@ class Comparison:
         if old.asm != new.asm:
             if not _moved(old.branch, new.branch):
                 self._note(self._of_asm(old, new), old, new)
-        elif old.branch.id_suffix != new.branch.id_suffix and old.form.id != new.form.id:
+        elif old.branch.id_extras != new.branch.id_extras and old.form.id != new.form.id:
             self._note(_Finding("id changed", False, None, old.form.id, new.form.id), old, new)
 
     def _of_asm(self, old: Call, new: Call) -> _Finding:
-        if self._same_meaning(old.asm, new.asm):
+        if self._same_meaning(old, new):
             return _Finding("asm changed", False, detail="Another spelling of the same.")
-        if "\n" in new.asm:
+        if len(new.branch.leaf.lines) > 1:
             return _Finding("asm changed", True, "body", detail="Only a reader can tell whether it does the same.")
         return _Finding("asm changed", True)
 
-    def _same_meaning(self, old: str, new: str) -> bool:
-        def meaning(asm: str) -> list[object]:
-            statements = (line.split(" ") for line in asm.split("\n"))
+    def _same_meaning(self, old: Call, new: Call) -> bool:
+        def meaning(call: Call) -> list[object]:
+            statements = call.branch.lines(call.row)
             return [(guard, self._spellings.key(tuple(opcode.split("."))), rest) for guard, opcode, rest in statements]
 
         return meaning(old) == meaning(new)

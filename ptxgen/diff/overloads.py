@@ -65,9 +65,8 @@ class Branch:
         return self.leaf.form.effect
 
     @cached_property
-    def id_suffix(self) -> str:
-        """What the ids of its forms have after the opcode."""
-        return self.leaf.form.id.partition("+")[2]
+    def id_extras(self) -> list[str]:
+        return self.leaf.form.extras
 
     def calls(self) -> Iterator[Call]:
         for row, tags, asm in zip(self.leaf.rows, self._tags(), self._asm(), strict=True):
@@ -92,8 +91,12 @@ class Branch:
         column = self.leaf.variant.product.columns[slot.name]
         return [texts.get(row[column], "") for row in self.leaf.rows]
 
-    def _asm(self) -> Sequence[str]:
-        """The asm of each row, a statement a line, with positions for names: `bfe.u32 $0:32,$1:32,$2:32,$3:32`."""
+    @cached_property
+    def _patterns(self) -> tuple[list[tuple[str, ...]], list[list[str]]]:
+        """The guard, the opcode and the operands of each line, with positions for names: `$0:32,$1:32`.
+
+        They are format strings, with a field for each open slot. Each row's text for each of those comes second.
+        """
         lines = self.leaf.lines
         places = {name: f"${place}" for place, name in enumerate(self.names)}
         labels = {label: f"$label{n}" for n, label in enumerate(line.label for line in lines if line.label)}
@@ -106,13 +109,27 @@ class Branch:
                 return places.setdefault(part.operand.name, f"$local{len(places)}") + _register(part)
             return labels.get(part.strip(), part).replace(" ", "").replace("{", "{{").replace("}", "}}")
 
-        pattern = "\n".join(
-            labels.get(line.label, "")
-            + " ".join("".join(map(spell, parts)) for parts in (line.guard, line.opcode, line.operands))
+        patterns = [
+            tuple("".join(map(spell, parts)) for parts in ((line.label, *line.guard), line.opcode, line.operands))
             for line in lines
-        )
-        columns = [self._column(self.leaf.variant.product.slots[name], as_ptx=True) for name in open_slots]
+        ]
+        return patterns, [self._column(self.leaf.variant.product.slots[name], as_ptx=True) for name in open_slots]
+
+    def _asm(self) -> Sequence[str]:
+        """The asm of each row as one text, which is quick to compare."""
+        patterns, columns = self._patterns
+        pattern = "\n".join(map(" ".join, patterns))
         return list(map(pattern.format, *columns)) if columns else [pattern.format()] * len(self.leaf.rows)
+
+    @cached_property
+    def _places(self) -> dict[Row, int]:
+        return {row: place for place, row in enumerate(self.leaf.rows)}
+
+    def lines(self, row: Row) -> list[list[str]]:
+        """The guard, the opcode and the operands of each line of one row's asm."""
+        patterns, columns = self._patterns
+        texts = [column[self._places[row]] for column in columns]
+        return [[pattern.format(*texts) for pattern in line] for line in patterns]
 
     @cached_property
     def signature(self) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
 from ptxgen.core.tables import Type
 from ptxgen.cxx import adapters, calls, guarded, names
@@ -63,17 +62,16 @@ class Call:
         )
 
     def _call(self, condition: str) -> str:
-        text, prefix = calls.call(self.site, self._argument), self._style.prefix
         if not condition:
             self._speller.headers.add(self.site.header)
-            return text
+            return calls.call(self.site, self._argument)
+        (_, others), prefix = calls.parts(self._style.namespace, self.site, self._argument), self._style.prefix
         self._speller.headers.add(f"{prefix}/{guarded.FOLDER}{self.site.header.removeprefix(prefix)}")
         namespace, result = f"{self._style.namespace}::{guarded.FOLDER}", self._result
         if self.target and result and result.type and (returned := self._result_type(result.type)):
             kept = self._speller.convert(self._registers.value(self.target), returned)
             condition = f"{namespace}::or_else({condition}, {kept})"
-        others = text.partition("(")[2]
-        return f"{namespace}::{self.site.wrapper.name}({condition}{'' if others == ')' else ', '}{others}"
+        return f"{namespace}::{self.site.wrapper.name}({', '.join([condition, *others])})"
 
     def expression(self, condition: str = "") -> Value:
         """The call, as a value of the type that it returns. With a condition, it is that of the guarded twin."""
@@ -172,10 +170,8 @@ class Call:
         """Whether an `int` or a `float` here could select another form, as `shr.s32` in the place of `shr.b32`."""
         if operand is self._result:
             return False
-        position = self.site.leaf.arguments.index(operand)
-        column = (leaf.arguments[position] for leaf in self.site.wrapper.leaves)
-        classes = (TypeClass.of(rival) for rival in column if isinstance(rival, Operand))
-        return any(own and own.kind in ("signed", "float") for own in classes)
+        parameter = self.site.overload.parameters[self.site.leaf.arguments.index(operand)]
+        return any(own.kind in ("signed", "float") for own in parameter.classes)
 
     def _argument(self, operand: Operand) -> str:
         texts = self.bound.given[operand.name]

@@ -323,12 +323,17 @@ class Form:
     @property
     def id(self) -> str:
         variant = self.variant
-        words = [f"{variant.instruction}:{self.opcode}" if variant.is_snippet else self.opcode]
-        words += [variant.label] if variant.label else []
+        return "+".join([f"{variant.instruction}:{self.opcode}" if variant.is_snippet else self.opcode, *self.extras])
+
+    @property
+    def extras(self) -> list[str]:
+        """What its id has after the opcode: its variant's label, and the choices that the opcode does not show."""
+        variant = self.variant
+        words = [variant.label] if variant.label else []
         for name in variant.unspelled:
             if value := self[name]:
                 words.append(name if variant.product.slots[name].flag else f"{name}={value}")
-        return "+".join(words)
+        return words
 
     @property
     def operands(self) -> dict[str, Operand]:
