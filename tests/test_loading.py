@@ -174,6 +174,6 @@ def test_a_damaged_spec_loads_or_gets_a_located_error(project, edits):
         content = content[:start] + piece + content[start + length :]
     try:
         built = build.instruction(document.parse(content, "f.yaml"), "f.yaml", project.catalog.tables)
-        assert all(wrapper.body.lines for each in lower_all([built], Style()) for wrapper in each.wrappers)
+        assert all(wrapper.body.branches for each in lower_all([built], Style()) for wrapper in each.wrappers)
     except InputError as error:
         assert all(each.where.path == "f.yaml" for each in error.problems)

@@ -44,7 +44,8 @@ class Difference:
         code = self.without_prose()
         if code.old == code.new or not renamed:
             return code.old == code.new
-        old, new = (re.sub(r"[A-Za-z_]\w*|\s+", "", text) for text in (code.old, code.new))
+        # A longer name may break a line, which adds a comma before a closing bracket.
+        old, new = (re.sub(r"[A-Za-z_]\w*|\s+|,(?=\s*[)\]}])", "", text) for text in (code.old, code.new))
         return old == new
 
     def hunk(self) -> list[str]:

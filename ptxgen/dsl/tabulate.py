@@ -12,7 +12,7 @@ from ptxgen.core import derived
 from ptxgen.core.conditions import Condition
 from ptxgen.core.gates import Gate, Targets
 from ptxgen.core.meanings import Meaning
-from ptxgen.core.model import Form, Instruction, Variant
+from ptxgen.core.model import Form, Instruction, Variant, Workaround
 from ptxgen.core.product import Product
 from ptxgen.core.python_names import first_word
 from ptxgen.core.syntax import Statement
@@ -62,7 +62,7 @@ def instruction(interface: Interface) -> Table:
 
 def _for_calls(variant: Variant) -> Variant:
     own: dict[str, Any] = {field.name: getattr(variant, field.name) for field in fields(Variant)}
-    return replace(Variant(**own), group=None, calls=(), reference=None, inputs=None, protocol=())
+    return replace(Variant(**own), text="", group=None, calls=(), reference=None, inputs=None, protocol=())
 
 
 def _plain(value: object) -> object:
@@ -76,6 +76,8 @@ def _plain(value: object) -> object:
     if isinstance(value, Product):
         parts = [*value.slots.values()], [*value.lets.values()], value.rules, value.fixed, value.types
         return Constructor("Product", parts)
+    if isinstance(value, Workaround):
+        return value._replace(text="")
     return replace(value, where=None) if isinstance(value, Statement) else value
 
 

@@ -6,6 +6,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,7 +25,10 @@ def number_in(value: str) -> int | None:
     return int(match[0]) if match else None
 
 
-class Bound(NamedTuple):
+@dataclass(frozen=True)
+class Bound:
+    """The values whose first number is within a limit, such as `<=24`."""
+
     comparison: str
     limit: int
 

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "abs",
         NOWHERE,
-        "abs.<type> d, a",
+        "",
         "Takes the absolute value.",
         None,
         None,
@@ -30,7 +30,7 @@ VARIANTS = (
     Variant(
         "abs",
         NOWHERE,
-        "abs{.ftz}.<type> d, a",
+        "",
         "Takes the absolute value.",
         None,
         None,
@@ -57,7 +57,7 @@ VARIANTS = (
     Variant(
         "abs",
         NOWHERE,
-        "abs{.ftz}.<type> d, a",
+        "",
         "Takes the absolute value.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "activemask",
         NOWHERE,
-        "activemask.b32 d",
+        "",
         "Tells which lanes of the warp are executing this call together.",
         None,
         None,

@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.sat}.<type> d, a, b",
+        "",
         "Adds two values.",
         None,
         None,
@@ -76,7 +76,7 @@ VARIANTS = (
         workarounds={
             "packed_add_constant": Workaround(
                 NOWHERE,
-                "add.u32 lower, a, b;\nand.b32 upper, a, 0xFFFF0000;\nadd.u32 upper, upper, b;\nprmt.b32 d, lower, upper, 0x7610;",
+                "",
                 (
                     Statement(opcode=("add.u32",), operands=(Use("lower"), ", ", Use("a"), ", ", Use("b"))),
                     Statement(opcode=("and.b32",), operands=(Use("upper"), ", ", Use("a"), ", 0xFFFF0000")),
@@ -95,7 +95,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.<rnd>}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Adds two values.",
         None,
         None,
@@ -135,7 +135,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.rn}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Adds two values.",
         None,
         None,
@@ -178,7 +178,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.<rnd>}{.sat}.<type>.<atype> d, a, b",
+        "",
         "Widens `a` to single precision, then adds `b`.",
         None,
         None,
@@ -217,7 +217,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.<rnd>}.<type>.<atype>.<type> d, a, b",
+        "",
         "Widens the pair `a` to single precision, then adds `b`.",
         None,
         None,
@@ -256,7 +256,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add.rz.<flush>.<dtype>.<type>.<type> d, a, b",
+        "",
         "Adds single-precision pairs, and narrows the result toward zero.",
         None,
         None,
@@ -290,7 +290,7 @@ VARIANTS = (
     Variant(
         "add",
         NOWHERE,
-        "add{.rn}{.satfinite}.<type>.<atype> d, a, b",
+        "",
         "Adds four narrow floats at once, rounding to 8-bit floats.",
         None,
         None,

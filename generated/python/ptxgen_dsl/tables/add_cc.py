@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "add.cc",
         NOWHERE,
-        "add.cc.<type> d, a, b",
+        "",
         "Adds, and writes the carry flag.",
         None,
         None,
@@ -36,7 +36,7 @@ VARIANTS = (
     Variant(
         "add.cc",
         NOWHERE,
-        "add.cc.<type> d[0], a[0], b[0];\nfor i in 1..n-1: addc.cc.<type> d[i], a[i], b[i];\naddc.<type> carry, 0, 0;",
+        "",
         "Adds two numbers of several limbs in one asm statement, so that nothing can disturb the carry.",
         None,
         None,

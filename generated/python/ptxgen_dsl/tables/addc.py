@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "addc",
         NOWHERE,
-        "addc{.cc}.<type> d, a, b",
+        "",
         "Adds two values and the carry flag; with `.cc`, writes the flag anew.",
         None,
         None,
@@ -41,7 +41,7 @@ VARIANTS = (
     Variant(
         "addc",
         NOWHERE,
-        "add.cc.<type> unused, carry_in, -1;\nfor i in 0..n-1: addc.cc.<type> d[i], a[i], b[i];\naddc.<type> carry, 0, 0;",
+        "",
         "Adds two numbers of several limbs and a carry in one asm statement. It continues an `add_cc_chain`.",
         None,
         "chain",

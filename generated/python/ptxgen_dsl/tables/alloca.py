@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "alloca",
         NOWHERE,
-        "alloca.<type> address, size, alignment",
+        "",
         "Allocates local memory on the calling function's stack, until it returns or calls `stackrestore`.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "and",
         NOWHERE,
-        "and.<type> d, a, b",
+        "",
         "Keeps the bits that are set in both values.",
         None,
         None,

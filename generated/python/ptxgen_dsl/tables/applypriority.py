@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "applypriority",
         NOWHERE,
-        "applypriority{.<space>}.L2::evict_normal [addr], size",
+        "",
         "Gives a line in L2 the normal eviction priority again.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "applypriority.async.bulk",
         NOWHERE,
-        "applypriority.async.bulk.<space>.bulk_group.L2::evict_normal [addr], size",
+        "",
         "Begins to return a run of global memory in L2 to the normal eviction priority.",
         None,
         None,

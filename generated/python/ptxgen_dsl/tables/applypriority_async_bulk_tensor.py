@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "applypriority.async.bulk.tensor",
         NOWHERE,
-        "applypriority.async.bulk.tensor.<dim>.<space>.bulk_group.<mode>.L2::evict_normal{.override::global_address} .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}",
+        "",
         "Begins to return a box of a tensor in L2 to the normal eviction priority.",
         None,
         None,

@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "atom",
         NOWHERE,
-        "atom{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> d, [addr], value{, policy}",
+        "",
         "Changes a value in memory atomically, and returns what it was.",
         None,
         None,
@@ -139,7 +139,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -172,7 +172,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -208,7 +208,7 @@ VARIANTS = (
     Variant(
         "atom",
         NOWHERE,
-        "atom{.<sem>}{.<scope>}{.<space>}.<op>.<type> d, [addr], expected, value",
+        "",
         "Stores `value` if the memory holds the bits of `expected`, and returns what it held.",
         None,
         None,
@@ -274,7 +274,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -307,7 +307,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -343,7 +343,7 @@ VARIANTS = (
     Variant(
         "atom",
         NOWHERE,
-        "atom{.<sem>}{.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy}",
+        "",
         "Adds to a floating-point value atomically, keeping subnormals, and returns what it was.",
         None,
         None,
@@ -418,7 +418,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -451,7 +451,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -487,7 +487,7 @@ VARIANTS = (
     Variant(
         "atom",
         NOWHERE,
-        "atom{.<sem>}{.<scope>}{.<space>}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy}",
+        "",
         "Changes each element of a vector in global memory atomically, and gives back what they were.",
         None,
         None,
@@ -572,7 +572,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -605,7 +605,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;\nmov.<word> d, seen;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),

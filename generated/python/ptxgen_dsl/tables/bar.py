@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "bar",
         NOWHERE,
-        "bar.sync id{, threads}",
+        "",
         "Waits at one of the block's 16 barriers, with whole warps making the same call.",
         None,
         None,
@@ -32,7 +32,7 @@ VARIANTS = (
     Variant(
         "bar",
         NOWHERE,
-        "bar.arrive id, threads",
+        "",
         "Counts the calling warp in at a barrier, and goes on without waiting.",
         None,
         None,
@@ -55,7 +55,7 @@ VARIANTS = (
     Variant(
         "bar",
         NOWHERE,
-        "bar.red.popc.u32 d, id{, threads}, vote",
+        "",
         "Waits at a barrier, and counts the threads that vote true.",
         None,
         None,
@@ -86,7 +86,7 @@ VARIANTS = (
     Variant(
         "bar",
         NOWHERE,
-        "bar.red.<op>.pred d, id{, threads}, vote",
+        "",
         "Waits at a barrier, and tells whether all threads vote true (`.and`) or any does (`.or`).",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "bar.warp.sync",
         NOWHERE,
-        "bar.warp.sync members",
+        "",
         "Waits for the given lanes of the warp, and orders memory among them.",
         None,
         None,

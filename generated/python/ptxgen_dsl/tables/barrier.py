@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "barrier",
         NOWHERE,
-        "barrier.sync{.aligned} id{, threads}",
+        "",
         "Waits at one of the block's 16 barriers.",
         None,
         None,
@@ -42,7 +42,7 @@ VARIANTS = (
     Variant(
         "barrier",
         NOWHERE,
-        "barrier.arrive{.aligned} id, threads",
+        "",
         "Counts the calling thread in at a barrier, and goes on without waiting for other warps.",
         None,
         None,
@@ -71,7 +71,7 @@ VARIANTS = (
     Variant(
         "barrier",
         NOWHERE,
-        "barrier.red.popc{.aligned}.u32 d, id{, threads}, vote",
+        "",
         "Waits at a barrier, and counts the threads that vote true.",
         None,
         None,
@@ -107,7 +107,7 @@ VARIANTS = (
     Variant(
         "barrier",
         NOWHERE,
-        "barrier.red.<op>{.aligned}.pred d, id{, threads}, vote",
+        "",
         "Waits at a barrier, and tells whether all threads vote true (`.and`) or any does (`.or`).",
         None,
         None,

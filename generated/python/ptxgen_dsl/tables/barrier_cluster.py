@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "barrier.cluster",
         NOWHERE,
-        "barrier.cluster.arrive{.<sem>}{.aligned}",
+        "",
         "Marks the calling thread's arrival at the cluster's barrier, and goes on.",
         None,
         None,
@@ -41,7 +41,7 @@ VARIANTS = (
     Variant(
         "barrier.cluster",
         NOWHERE,
-        "barrier.cluster.wait{.<sem>}{.aligned}",
+        "",
         "Waits until every thread of the cluster has arrived.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "bfe",
         NOWHERE,
-        "bfe.<type> d, a, pos, len",
+        "",
         "Extracts a bit field, with sign extension for signed types.",
         None,
         None,

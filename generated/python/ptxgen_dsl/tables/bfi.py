@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "bfi",
         NOWHERE,
-        "bfi.<type> d, a, b, pos, len",
+        "",
         "Inserts the low bits of one value into another.",
         None,
         None,
@@ -61,7 +61,7 @@ VARIANTS = (
         workarounds={
             "long_field_constant": Workaround(
                 NOWHERE,
-                "and.b32 room, pos, 31;\nsub.u32 room, 32, room;\nand.b32 length, len, 0xFF;\nmin.u32 length, length, room;\nbfi.<type> d, a, b, pos, length;",
+                "",
                 (
                     Statement(opcode=("and.b32",), operands=(Use("room"), ", ", Use("pos"), ", 31")),
                     Statement(opcode=("sub.u32",), operands=(Use("room"), ", 32, ", Use("room"))),

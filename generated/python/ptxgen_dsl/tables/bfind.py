@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "bfind",
         NOWHERE,
-        "bfind{.shiftamt}.<type> d, a",
+        "",
         "Finds the highest bit that is set, or for a negative value the highest that is clear.",
         None,
         None,

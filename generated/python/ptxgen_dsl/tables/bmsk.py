@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "bmsk",
         NOWHERE,
-        "bmsk.<mode>.b32 d, pos, len",
+        "",
         "Makes a mask of consecutive bits.",
         None,
         None,

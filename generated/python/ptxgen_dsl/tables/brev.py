@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "brev",
         NOWHERE,
-        "brev.<type> d, a",
+        "",
         "Reverses the order of the bits.",
         None,
         None,

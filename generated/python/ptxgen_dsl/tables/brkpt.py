@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "brkpt",
         NOWHERE,
-        "brkpt",
+        "",
         "Stops at a breakpoint.",
         None,
         None,

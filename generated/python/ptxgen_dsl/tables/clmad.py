@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "clmad",
         NOWHERE,
-        "clmad.<half>.u64 d, a, b, c",
+        "",
         "Multiplies without carries, and xors a third value into one half of the product.",
         None,
         None,

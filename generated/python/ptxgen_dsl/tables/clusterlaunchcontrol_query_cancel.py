@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "clusterlaunchcontrol.query_cancel",
         NOWHERE,
-        "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 canceled, answer",
+        "",
         "Tells whether a request of `clusterlaunchcontrol.try_cancel` succeeded.",
         None,
         None,
@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "clusterlaunchcontrol.query_cancel",
         NOWHERE,
-        "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 indexes, answer",
+        "",
         "Gives the index of the canceled cluster's first block.",
         None,
         None,
@@ -61,7 +61,7 @@ VARIANTS = (
     Variant(
         "clusterlaunchcontrol.query_cancel",
         NOWHERE,
-        "clusterlaunchcontrol.query_cancel.get_first_ctaid::<axis>.b32.b128 index, answer",
+        "",
         "Gives one coordinate of the canceled cluster's first block.",
         None,
         None,

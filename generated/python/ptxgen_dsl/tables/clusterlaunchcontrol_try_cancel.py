@@ -10,7 +10,7 @@ VARIANTS = (
     Variant(
         "clusterlaunchcontrol.try_cancel",
         NOWHERE,
-        "clusterlaunchcontrol.try_cancel.async.<space>.mbarrier::complete_tx::bytes{.<multicast>}.b128 [answer], [barrier]",
+        "",
         "Asks to cancel a cluster of the grid that has not started, so that the caller can do its work.",
         None,
         None,

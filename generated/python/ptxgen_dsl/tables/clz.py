@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "clz",
         NOWHERE,
-        "clz.<type> d, a",
+        "",
         "Counts the zeros above the highest set bit.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cnot",
         NOWHERE,
-        "cnot.<type> d, a",
+        "",
         "Gives 1 for a value with no bit set, and 0 for any other.",
         None,
         None,

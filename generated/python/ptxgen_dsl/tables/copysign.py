@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "copysign",
         NOWHERE,
-        "copysign.<type> d, sign, magnitude",
+        "",
         "Joins the sign of one float to the magnitude of another.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cos",
         NOWHERE,
-        "cos.approx{.ftz}.f32 d, a",
+        "",
         "Approximates the cosine.",
         None,
         None,

@@ -32,7 +32,7 @@ VARIANTS = (
     Variant(
         "cp.async",
         NOWHERE,
-        "cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy}",
+        "",
         "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
         None,
         None,
@@ -97,7 +97,7 @@ VARIANTS = (
         workarounds={
             "cp_async_cache_policy": Workaround(
                 NOWHERE,
-                "cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size{, valid}",
+                "",
                 (
                     Statement(
                         opcode=(
@@ -117,7 +117,7 @@ VARIANTS = (
     Variant(
         "cp.async",
         NOWHERE,
-        "cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy}",
+        "",
         "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
         None,
         None,
@@ -184,7 +184,7 @@ VARIANTS = (
         workarounds={
             "cp_async_cache_policy": Workaround(
                 NOWHERE,
-                "cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size{, valid}",
+                "",
                 (
                     Statement(
                         opcode=(
@@ -204,7 +204,7 @@ VARIANTS = (
     Variant(
         "cp.async",
         NOWHERE,
-        "cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}",
+        "",
         "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
         None,
         "ignore",
@@ -269,7 +269,7 @@ VARIANTS = (
         workarounds={
             "cp_async_cache_policy": Workaround(
                 NOWHERE,
-                "cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size, ignore",
+                "",
                 (
                     Statement(
                         opcode=(
@@ -286,7 +286,7 @@ VARIANTS = (
     Variant(
         "cp.async",
         NOWHERE,
-        "cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}",
+        "",
         "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
         None,
         "ignore",
@@ -353,7 +353,7 @@ VARIANTS = (
         workarounds={
             "cp_async_cache_policy": Workaround(
                 NOWHERE,
-                "cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size, ignore",
+                "",
                 (
                     Statement(
                         opcode=(

@@ -38,7 +38,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk",
         NOWHERE,
-        "cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes{.<multicast>}{.<report_mechanism>} {.L2::cache_hint}.<unit> [dst], [src], size, [barrier]{, blocks}{, policy}",
+        "",
         "Begins to copy a run of bytes from global to shared memory.",
         None,
         None,
@@ -148,7 +148,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk",
         NOWHERE,
-        "cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes{.L2::cache_hint}.ignore_oob.<unit> [dst], [src], size, skip_first, skip_last, [barrier]{, policy}",
+        "",
         "Begins to copy a run of bytes, whose ends may lie outside the allocation, from global to shared memory.",
         None,
         None,
@@ -241,7 +241,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk",
         NOWHERE,
-        "cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<unit> [dst], [src], size, [barrier]",
+        "",
         "Begins to copy a run of bytes from this block's shared memory to another block's.",
         None,
         None,
@@ -318,7 +318,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk",
         NOWHERE,
-        "cp.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}{.cp_mask}.<unit> [dst], [src], size{, policy}{, byte_mask}",
+        "",
         "Begins to copy a run of bytes from shared to global memory.",
         None,
         None,

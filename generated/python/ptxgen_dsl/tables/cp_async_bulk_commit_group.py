@@ -10,7 +10,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.commit_group",
         NOWHERE,
-        "cp.async.bulk.commit_group",
+        "",
         "Closes a group of the calling thread's bulk operations, for `cp_async_bulk_wait_group`.",
         None,
         None,

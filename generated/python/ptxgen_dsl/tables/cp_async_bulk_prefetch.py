@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.prefetch",
         NOWHERE,
-        "cp.async.bulk.prefetch.L2.<space> [src], size",
+        "",
         "Asks for a run of global memory to be brought into L2.",
         None,
         None,
@@ -37,7 +37,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.prefetch",
         NOWHERE,
-        "cp.async.bulk.prefetch.L2.<space>.L2::cache_hint [src], size, policy",
+        "",
         "Asks for a run of global memory to be brought into L2.",
         None,
         None,
@@ -74,7 +74,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.prefetch",
         NOWHERE,
-        "cp.async.bulk.prefetch.L2.<space>.L2::evict_last [src], size",
+        "",
         "Asks for a run of global memory to be brought into L2.",
         None,
         None,

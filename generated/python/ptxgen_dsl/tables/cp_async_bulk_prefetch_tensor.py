@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.prefetch.tensor",
         NOWHERE,
-        "cp.async.bulk.prefetch.tensor.<dim>.L2.<space>.<mode>{.L2::evict_last}{.override::global_address} .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}",
+        "",
         "Asks for a box of a tensor to be brought into L2.",
         None,
         None,
@@ -126,7 +126,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.prefetch.tensor",
         NOWHERE,
-        "cp.async.bulk.prefetch.tensor.<dim>.L2.<space>.<mode>.L2::cache_hint{.override::global_address} .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}, policy",
+        "",
         "Asks for a box of a tensor to be brought into L2.",
         None,
         None,

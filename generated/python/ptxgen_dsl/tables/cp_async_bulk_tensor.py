@@ -38,7 +38,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.tensor",
         NOWHERE,
-        "cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.mbarrier::complete_tx::bytes{.<multicast>}{.<cta_group>} {.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{, policy}",
+        "",
         "Begins to copy a box of a tensor from global to shared memory.",
         None,
         None,
@@ -184,7 +184,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.tensor",
         NOWHERE,
-        "cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.mbarrier::complete_tx::bytes{.<multicast>}.<cta_group> .<report_mechanism>{.L2::cache_hint}{.override::global_address}.<attributes> [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}{, blocks}{, policy}",
+        "",
         "Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.",
         None,
         None,
@@ -374,7 +374,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.tensor",
         NOWHERE,
-        "cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.bulk_group{.L2::cache_hint}{.override::global_address} .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy}",
+        "",
         "Begins to copy a box of a tensor from shared to global memory.",
         None,
         None,

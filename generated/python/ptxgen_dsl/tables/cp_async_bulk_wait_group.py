@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.wait_group",
         NOWHERE,
-        "cp.async.bulk.wait_group pending",
+        "",
         "Waits until only the calling thread's latest groups of bulk operations are pending.",
         None,
         None,
@@ -30,7 +30,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.wait_group",
         NOWHERE,
-        "cp.async.bulk.wait_group.read pending",
+        "",
         "Waits until all but the latest groups of bulk operations have read their sources, which may then be reused.",
         None,
         None,
@@ -52,7 +52,7 @@ VARIANTS = (
     Variant(
         "cp.async.bulk.wait_group",
         NOWHERE,
-        "cp.async.bulk.wait_group.sync_restrict::proxy::async pending",
+        "",
         "Waits for all but the latest groups of bulk operations, with its ordering restricted to the async proxy.",
         None,
         None,

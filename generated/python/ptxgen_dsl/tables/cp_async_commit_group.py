@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.commit_group",
         NOWHERE,
-        "cp.async.commit_group",
+        "",
         "Closes a group of the calling thread's `cp.async` copies, for `cp_async_wait_group`.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.mbarrier.arrive",
         NOWHERE,
-        "cp.async.mbarrier.arrive{.noinc}.<space>.b64 [addr]",
+        "",
         "Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.wait_all",
         NOWHERE,
-        "cp.async.wait_all",
+        "",
         "Waits for all `cp.async` copies of the calling thread, committed or not.",
         None,
         None,

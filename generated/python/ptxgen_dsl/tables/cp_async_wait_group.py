@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.async.wait_group",
         NOWHERE,
-        "cp.async.wait_group pending",
+        "",
         "Waits until only the calling thread's latest groups of `cp.async` copies are pending.",
         None,
         None,

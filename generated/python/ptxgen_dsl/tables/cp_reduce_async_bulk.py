@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk",
         NOWHERE,
-        "cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.<subnormals>.<type> [dst], [src], size{, policy}",
+        "",
         "Begins to combine an array in shared memory, element by element, into one in global memory.",
         None,
         None,
@@ -83,7 +83,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk",
         NOWHERE,
-        "cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.u64 [dst], [src], size{, policy}",
+        "",
         "Begins to combine an array in shared memory, element by element, into one in global memory.",
         None,
         "signed",
@@ -153,7 +153,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk",
         NOWHERE,
-        "cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.noftz.<type> [dst], [src], size{, policy}",
+        "",
         "Begins to combine an array in shared memory, element by element, into one in global memory.",
         None,
         None,
@@ -224,7 +224,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk",
         NOWHERE,
-        "cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier]",
+        "",
         "Begins to combine an array in this block's shared memory, element by element, into another block's.",
         None,
         None,
@@ -294,7 +294,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk",
         NOWHERE,
-        "cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<op>.u64 [dst], [src], size, [barrier]",
+        "",
         "Begins to combine an array in shared memory, element by element, into one in global memory.",
         None,
         "signed",

@@ -10,7 +10,7 @@ VARIANTS = (
     Variant(
         "cp.reduce.async.bulk.tensor",
         NOWHERE,
-        "cp.reduce.async.bulk.tensor.<dim>.<to>.<from>.<op>.<mode>{.override::global_address}.<attributes>.bulk_group {.L2::cache_hint} [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy}",
+        "",
         "Begins to combine a box in shared memory, element by element, into a tensor in global memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "createpolicy",
         NOWHERE,
-        "createpolicy.fractional.<primary>{.<secondary>}.b64 policy{, fraction}",
+        "",
         "Makes an L2 eviction policy that gives its first priority to a fraction of the accesses.",
         None,
         None,
@@ -47,7 +47,7 @@ VARIANTS = (
     Variant(
         "createpolicy",
         NOWHERE,
-        "createpolicy.range{.<space>}.<primary>{.<secondary>}.b64 policy, [addr], primary_size, total_size",
+        "",
         "Makes an L2 eviction policy that gives its first priority to a range of addresses.",
         None,
         None,
@@ -97,7 +97,7 @@ VARIANTS = (
     Variant(
         "createpolicy",
         NOWHERE,
-        "createpolicy.range.fabric.<primary>{.<secondary>}.b64 policy, [endpoint, offset], primary_size, total_size",
+        "",
         "Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.",
         None,
         None,
@@ -150,7 +150,7 @@ VARIANTS = (
     Variant(
         "createpolicy",
         NOWHERE,
-        "createpolicy.cvt.L2.b64 policy, property",
+        "",
         "Turns an access property of the CUDA API into an L2 eviction policy.",
         None,
         None,

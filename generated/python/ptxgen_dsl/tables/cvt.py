@@ -75,7 +75,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt{.sat}.<dtype>.<atype> d, a",
+        "",
         "Converts between integer types.",
         None,
         None,
@@ -147,7 +147,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "cvt{.sat}.<dtype>.<atype> widened, a;\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=("cvt", Optional((".sat",), ("sat",)), Hole("dtype", True), Hole("atype", True)),
@@ -162,7 +162,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a",
+        "",
         "Converts an integer to a float.",
         None,
         None,
@@ -222,7 +222,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a",
+        "",
         "Rounds a float to an integer, clamped to its range.",
         None,
         None,
@@ -283,7 +283,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt{.<rnd>}{.ftz}{.sat}.<atype>.<atype> d, a",
+        "",
         "Rounds a float to a whole number, flushes it or clamps it.",
         None,
         None,
@@ -345,7 +345,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt{.<rnd>}{.ftz}{.sat}.<dtype>.<atype> d, a",
+        "",
         "Converts between float types.",
         None,
         None,
@@ -418,7 +418,7 @@ VARIANTS = (
         workarounds={
             "half_without_flush": Workaround(
                 NOWHERE,
-                "add.rn.ftz.f32 flushed, a, 0f80000000;\ncvt.<rnd>{.sat}.<dtype>.<atype> d, flushed;",
+                "",
                 (
                     Statement(opcode=("add.rn.ftz.f32",), operands=(Use("flushed"), ", ", Use("a"), ", 0f80000000")),
                     Statement(
@@ -436,7 +436,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.<atype> d, a",
+        "",
         "Narrows a float to 16 bits and clamps it.",
         None,
         None,
@@ -498,7 +498,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.f32 d, hi, lo",
+        "",
         "Narrows two floats to a pair of 16-bit floats.",
         None,
         None,
@@ -560,7 +560,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.satfinite}{.relu}{.pzo}.<dtype>.<atype> d, a",
+        "",
         "Rounds a float to the 10 fraction bits of tf32.",
         None,
         None,
@@ -622,7 +622,7 @@ VARIANTS = (
         workarounds={
             "tf32_loses_nan": Workaround(
                 NOWHERE,
-                "add.rn.f32 quiet, a, 0f80000000;\ncvt.<rnd>{.satfinite}.<dtype>.<atype> d, quiet;",
+                "",
                 (
                     Statement(opcode=("add.rn.f32",), operands=(Use("quiet"), ", ", Use("a"), ", 0f80000000")),
                     Statement(
@@ -640,7 +640,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>.satfinite{.relu}{.pzo}{.scaled::n1::ue8m0}.<dtype>.f32 d, hi, lo{, scale}",
+        "",
         "Narrows two floats to 8, 6 or 4 bits each.",
         None,
         None,
@@ -719,7 +719,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>.satfinite{.relu}{.pzo}{.scaled::n1::ue8m0}.<dtype>.<atype> d, a{, scale}",
+        "",
         "Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.",
         None,
         None,
@@ -795,7 +795,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.rn{.relu}{.satfinite}{.scaled::n2::ue8m0}.<dtype>.<atype> d, a{, scales}",
+        "",
         "Widens a pair of narrow floats to 16 bits each.",
         None,
         None,
@@ -880,7 +880,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.rs{.relu}{.satfinite}.<dtype>.f32 d, hi, lo, random",
+        "",
         "Narrows two floats to 16 bits each, rounding at random.",
         None,
         None,
@@ -944,7 +944,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.rs{.relu}.satfinite.<dtype>.f32 d, values, random",
+        "",
         "Narrows four floats to 8, 6 or 4 bits each, rounding at random.",
         None,
         None,
@@ -1007,7 +1007,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.satfinite}{.scaled::n1::ue8m0}.<dtype>.f32 d, hi, lo{, scale}",
+        "",
         "Rounds two floats to block scale factors.",
         None,
         None,
@@ -1085,7 +1085,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>{.satfinite}{.scaled::n1::ue8m0}.<dtype>.<atype> d, a{, scale}",
+        "",
         "Rounds a pair of 16-bit floats to block scale factors.",
         None,
         None,
@@ -1162,7 +1162,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.rn.<dtype>.<atype> d, a",
+        "",
         "Widens two block scale factors.",
         None,
         None,
@@ -1215,7 +1215,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>.satfinite{.relu}{.scaled::n2::ue8m0}.<dtype>.f32 d, hi, lo{, scales}",
+        "",
         "Rounds two floats to 8-bit fixed point with 6 fraction bits.",
         None,
         None,
@@ -1282,7 +1282,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.<rnd>.satfinite{.relu}{.scaled::n2::ue8m0}.<dtype>.<atype> d, a{, scales}",
+        "",
         "Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.",
         None,
         None,
@@ -1348,7 +1348,7 @@ VARIANTS = (
     Variant(
         "cvt",
         NOWHERE,
-        "cvt.rn{.satfinite}{.relu}{.scaled::n2::ue8m0}.<dtype>.<atype> d, a{, scales}",
+        "",
         "Widens a pair of 8-bit fixed-point values.",
         None,
         None,

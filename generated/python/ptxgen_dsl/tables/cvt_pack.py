@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cvt.pack",
         NOWHERE,
-        "cvt.pack.sat.<type>.s32 d, a, b",
+        "",
         "Clamps two integers to a narrow type and packs them.",
         None,
         None,
@@ -40,7 +40,7 @@ VARIANTS = (
     Variant(
         "cvt.pack",
         NOWHERE,
-        "cvt.pack.sat.<type>.s32.b32 d, a, b, c",
+        "",
         "Clamps two integers to a narrow type and packs them.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "cvta",
         NOWHERE,
-        "cvta.<space>.u64 pointer, address",
+        "",
         "Turns an address in a state space into a pointer.",
         None,
         None,
@@ -42,7 +42,7 @@ VARIANTS = (
     Variant(
         "cvta",
         NOWHERE,
-        "cvta.to.<space>.u64 address, pointer",
+        "",
         "Turns a pointer into an address in a state space.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "discard",
         NOWHERE,
-        "discard{.<space>}.L2 [addr], size",
+        "",
         "Lets L2 drop a line without writing it back to memory.",
         None,
         None,

@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "div",
         NOWHERE,
-        "div.<type> d, a, b",
+        "",
         "Divides one value by another.",
         None,
         None,
@@ -76,7 +76,7 @@ VARIANTS = (
     Variant(
         "div",
         NOWHERE,
-        "div.<rnd>{.ftz}.<type> d, a, b",
+        "",
         "Divides one value by another.",
         None,
         None,
@@ -108,7 +108,7 @@ VARIANTS = (
         workarounds={
             "approximate_division_constants": Workaround(
                 NOWHERE,
-                "rcp.approx.ftz.f32 inverse, b;\nfma.rn.ftz.f32 d, a, inverse, 0f80000000;",
+                "",
                 (
                     Statement(opcode=("rcp.approx.ftz.f32",), operands=(Use("inverse"), ", ", Use("b"))),
                     Statement(
@@ -120,7 +120,7 @@ VARIANTS = (
             ),
             "full_division_constants": Workaround(
                 NOWHERE,
-                "add.rn.ftz.f32 flushed, a, 0f80000000;\ndiv.full.ftz.f32 d, flushed, b;",
+                "",
                 (
                     Statement(opcode=("add.rn.ftz.f32",), operands=(Use("flushed"), ", ", Use("a"), ", 0f80000000")),
                     Statement(opcode=("div.full.ftz.f32",), operands=(Use("d"), ", ", Use("flushed"), ", ", Use("b"))),

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "dp2a",
         NOWHERE,
-        "dp2a.<half>.<atype>.<btype> d, a, b, c",
+        "",
         "Adds the dot product of two 16-bit values and two bytes to a 32-bit sum.",
         None,
         None,

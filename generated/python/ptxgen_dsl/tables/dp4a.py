@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "dp4a",
         NOWHERE,
-        "dp4a.<atype>.<btype> d, a, b, c",
+        "",
         "Adds the dot product of two vectors of four bytes to a 32-bit sum.",
         None,
         None,

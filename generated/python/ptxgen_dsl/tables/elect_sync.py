@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "elect.sync",
         NOWHERE,
-        "elect.sync _|elected, members",
+        "",
         "Picks one of the given lanes as leader.",
         None,
         None,
@@ -30,7 +30,7 @@ VARIANTS = (
     Variant(
         "elect.sync",
         NOWHERE,
-        "elect.sync leader|elected, members",
+        "",
         "Picks one of the given lanes as leader.",
         None,
         "leader",

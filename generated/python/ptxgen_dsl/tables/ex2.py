@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "ex2",
         NOWHERE,
-        "ex2.approx{.ftz}.<type> d, a",
+        "",
         "Approximates 2 to the power of a value.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "exit",
         NOWHERE,
-        "exit",
+        "",
         "Ends the calling thread.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.submit",
         NOWHERE,
-        "fabric.submit.<mode>",
+        "",
         "Submits the fabric operations that the thread has issued.",
         None,
         None,

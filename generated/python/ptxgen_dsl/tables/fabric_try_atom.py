@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_atom",
         NOWHERE,
-        "fabric.try_atom.async.<space>.mbarrier::complete_tx::16B.mbarrier::report::fabric{.L2::cache_hint} .<sem>.<scope>.<op>.<type> [endpoint, offset], [dst], [src], [bar]{, policy}",
+        "",
         "Starts an atomic operation on one element in a fabric endpoint, and fetches its old value.",
         None,
         None,

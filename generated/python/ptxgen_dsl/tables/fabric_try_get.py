@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_get",
         NOWHERE,
-        "fabric.try_get.async.<space>.mbarrier::complete_tx::bytes.mbarrier::report::fabric{.L2::cache_hint} .<sem>.<scope>.b128 [dst], [endpoint, offset], size, [bar]{, policy}",
+        "",
         "Starts a copy from a fabric endpoint to shared memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_get.async.tensor",
         NOWHERE,
-        "fabric.try_get.async.tensor.<dim>.<space>.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric {.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.b128 [dst], [map, endpoint, offset{, sizes}{, strides}{, strides_high}, coordinates], [bar]{, policy}",
+        "",
         "Starts a copy of a tensor's tile from a fabric endpoint to shared memory.",
         None,
         None,

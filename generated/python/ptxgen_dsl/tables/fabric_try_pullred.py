@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_pullred",
         NOWHERE,
-        "fabric.try_pullred.async.multimem.<space>.mbarrier::complete_tx::bytes.mbarrier::report::fabric .<sem>.<scope>.<op>.<acc>.<type>.sync [dst], [endpoint, offset], size, [bar], 0xffffffff",
+        "",
         "Starts reducing the arrays of all members of a multicast endpoint into shared memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_put",
         NOWHERE,
-        "fabric.try_put.async{.multimem}.<space>.mbarrier::complete_tx::16B.mbarrier::report::fabric {.counted::bytes}{.L2::cache_hint}{.cp_mask}.<sem>.<scope>.b128 [endpoint, offset{, counter}], [src], size, [bar]{, mask}{, policy}",
+        "",
         "Starts a copy from shared memory to a fabric endpoint.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_put.async.tensor",
         NOWHERE,
-        "fabric.try_put.async.tensor{.multimem}.<dim>.<space>.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric {.counted::bytes}{.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.b128 [map, endpoint, offset{, counter}{, sizes}{, strides}{, strides_high}, coordinates], [src], size, [bar] {, policy}",
+        "",
         "Starts a copy of a tensor's tile from shared memory to a fabric endpoint.",
         None,
         None,

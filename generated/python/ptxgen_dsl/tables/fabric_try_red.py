@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_red",
         NOWHERE,
-        "fabric.try_red.async{.multimem}.<space>.mbarrier::complete_tx::16B.mbarrier::report::fabric {.counted::bytes}{.L2::cache_hint}.<sem>.<scope>.<op>.<type> [endpoint, offset{, counter}], [src], size, [bar]{, policy}",
+        "",
         "Starts reducing an array in shared memory into a fabric endpoint.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.try_red.async.tensor",
         NOWHERE,
-        "fabric.try_red.async.tensor{.multimem}.<dim>.<space>.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric {.counted::bytes}{.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.<op> [map, endpoint, offset{, counter}{, sizes}{, strides}{, strides_high}, coordinates], [src], size, [bar] {, policy}",
+        "",
         "Starts reducing a tile in shared memory into a tensor in a fabric endpoint.",
         None,
         None,

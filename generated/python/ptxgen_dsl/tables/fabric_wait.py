@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fabric.wait",
         NOWHERE,
-        "fabric.wait.sync_restrict::reads",
+        "",
         "Waits until submitted fabric operations have read their sources in shared memory.",
         None,
         None,
@@ -25,7 +25,7 @@ VARIANTS = (
     Variant(
         "fabric.wait",
         NOWHERE,
-        "fabric.wait.sync_restrict::read pending",
+        "",
         "Waits until submitted fabric operations have read their sources in shared memory.",
         None,
         None,

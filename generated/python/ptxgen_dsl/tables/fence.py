@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence{.<sem>}.<scope>",
+        "",
         "Orders the calling thread's memory accesses, as seen by the threads of a scope.",
         None,
         None,
@@ -36,7 +36,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.<sem>.sync_restrict::<space>.<scope>",
+        "",
         "Acquires the cluster's shared memory, or releases the block's, and orders nothing else.",
         None,
         None,
@@ -74,7 +74,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.mbarrier_init.<sem>.<scope>",
+        "",
         "Releases the calling thread's earlier `mbarrier_init` calls to the cluster.",
         None,
         None,
@@ -102,7 +102,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.alias{.<sem>.<scope>}",
+        "",
         "Orders accesses that reach one location through different virtual addresses.",
         None,
         None,
@@ -134,7 +134,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.async{.<space>}",
+        "",
         "Orders ordinary accesses and those of the asynchronous proxy, in one state space or in all.",
         None,
         None,
@@ -158,7 +158,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.async::generic.<sem>.sync_restrict::<space>.<scope>",
+        "",
         "Orders ordinary accesses to shared memory before those of the asynchronous proxy.",
         None,
         None,
@@ -199,7 +199,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.async::generic.<sem>.<restriction>.<scope>",
+        "",
         "Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.",
         None,
         None,
@@ -238,7 +238,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.tensormap::generic.<sem>.<scope>",
+        "",
         "Publishes ordinary writes to a tensor map.",
         None,
         None,
@@ -266,7 +266,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.tensormap::generic.<sem>.<scope> [addr], size",
+        "",
         "Makes the tensor copies that follow see a tensor map that was published.",
         None,
         None,
@@ -305,7 +305,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.proxy.<proxies>.alias.<sem>.<scope>",
+        "",
         "Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.",
         None,
         None,
@@ -333,7 +333,7 @@ VARIANTS = (
     Variant(
         "fence",
         NOWHERE,
-        "fence.alias.sync_restrict::read.<sem>.<scope>",
+        "",
         "Orders the calling thread's reads before later writes through another virtual address.",
         None,
         None,

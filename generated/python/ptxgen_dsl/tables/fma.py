@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fma",
         NOWHERE,
-        "fma.<rnd>{.ftz}{.sat}.<type> d, a, b, c",
+        "",
         "Computes `a * b + c` with a single rounding.",
         None,
         None,
@@ -48,7 +48,7 @@ VARIANTS = (
     Variant(
         "fma",
         NOWHERE,
-        "fma.rn{.oob}{.ftz}{.sat}{.relu}.<type> d, a, b, c",
+        "",
         "Computes `a * b + c` with a single rounding.",
         None,
         None,
@@ -96,7 +96,7 @@ VARIANTS = (
     Variant(
         "fma",
         NOWHERE,
-        "fma.<rnd>{.sat}.<type>.<atype> d, a, b, c",
+        "",
         "Adds the product of two 16-bit floats to a single-precision value, with a single rounding.",
         None,
         None,
@@ -134,7 +134,7 @@ VARIANTS = (
     Variant(
         "fma",
         NOWHERE,
-        "fma.<rnd>.<type>.<atype>.<type>.<type> d, a, b, c",
+        "",
         "Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.",
         None,
         None,
@@ -173,7 +173,7 @@ VARIANTS = (
     Variant(
         "fma",
         NOWHERE,
-        "fma{.rn}{.satfinite}.<type>.<atype>.<btype> d, a, b, c",
+        "",
         "Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "fns",
         NOWHERE,
-        "fns.b32 d, mask, base, offset",
+        "",
         "Finds the n-th set bit, counting up or down from a given bit.",
         None,
         None,

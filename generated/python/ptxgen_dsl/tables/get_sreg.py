@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>.<axis>",
+        "",
         "Reads the thread's place in its block (`tid`) or the block's in the grid (`ctaid`), or with `n` their bounds.",
         None,
         None,
@@ -28,7 +28,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads the thread's lane, or the mask of the lanes that compare so with it.",
         None,
         None,
@@ -56,7 +56,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads where the thread runs at this moment, as its warp's slot in the SM or as the SM's number.",
         None,
         None,
@@ -77,7 +77,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads the bound that every `warpid` or `smid` stays below.",
         None,
         None,
@@ -97,7 +97,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u64 d, %<reg>",
+        "",
         "Reads the number of this launch in its context, or the handle of the device graph that it belongs to.",
         None,
         None,
@@ -117,7 +117,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>.<axis>",
+        "",
         "Reads the cluster's place in the grid or the block's in its cluster, or with `n` their bounds.",
         None,
         None,
@@ -143,7 +143,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads the block's rank in its cluster, or with `n` the number of blocks there.",
         None,
         None,
@@ -163,7 +163,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.pred d, %<reg>",
+        "",
         "Tells whether the launch gave a cluster size.",
         None,
         None,
@@ -184,7 +184,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads one half of the SM's cycle counter, or of the GPU's timer in nanoseconds.",
         None,
         None,
@@ -205,7 +205,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u64 d, %<reg>",
+        "",
         "Reads the SM's cycle counter, or the GPU's timer in nanoseconds.",
         None,
         None,
@@ -226,7 +226,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads a performance counter.",
         None,
         None,
@@ -247,7 +247,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u64 d, %<reg>",
+        "",
         "Reads all 64 bits of a performance counter.",
         None,
         None,
@@ -268,7 +268,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.u32 d, %<reg>",
+        "",
         "Reads the bytes of the block's shared memory that are dynamic, that are the kernel's in total, or that are allocated with the system's part included (`aggr`).",
         None,
         None,
@@ -291,7 +291,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.b32 d, %<reg>",
+        "",
         "Reads an offset into the shared memory that the system reserves.",
         None,
         None,
@@ -323,7 +323,7 @@ VARIANTS = (
     Variant(
         "get_sreg",
         NOWHERE,
-        "mov.b32 d, %envreg<index>",
+        "",
         "Reads one of the values that the driver sets before a launch.",
         None,
         "envreg",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "getctarank",
         NOWHERE,
-        "getctarank.<space>.u32 rank, addr",
+        "",
         "Tells which block of the cluster owns a shared-memory address.",
         None,
         None,
@@ -35,7 +35,7 @@ VARIANTS = (
     Variant(
         "getctarank",
         NOWHERE,
-        "getctarank.u64 rank, addr",
+        "",
         "Tells which block of the cluster owns a shared-memory address.",
         None,
         None,
@@ -58,7 +58,7 @@ VARIANTS = (
     Variant(
         "getctarank",
         NOWHERE,
-        "getctarank.<space>.u64 rank, addr",
+        "",
         "Tells which block of the cluster owns a shared-memory address that is held in 64 bits.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "griddepcontrol",
         NOWHERE,
-        "griddepcontrol.launch_dependents",
+        "",
         "Lets the next grid start, once every block of this one has made this call or has ended.",
         None,
         None,
@@ -26,7 +26,7 @@ VARIANTS = (
     Variant(
         "griddepcontrol",
         NOWHERE,
-        "griddepcontrol.wait",
+        "",
         "Waits until the grids before this one have ended, and their writes are visible.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "isspacep",
         NOWHERE,
-        "isspacep.<space> inside, addr",
+        "",
         "Tells whether a pointer points into a state space.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "istypep",
         NOWHERE,
-        "istypep.<what> p, handle",
+        "",
         "Tells whether a handle refers to a texture, a sampler or a surface variable.",
         None,
         None,

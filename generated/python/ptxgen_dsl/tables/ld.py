@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy}",
+        "",
         "Loads from memory.",
         None,
         None,
@@ -143,7 +143,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{, policy}",
+        "",
         "Loads from memory.",
         None,
         None,
@@ -254,7 +254,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{, policy}",
+        "",
         "Loads from memory.",
         None,
         "object",
@@ -364,7 +364,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]{, policy}",
+        "",
         "Loads a signed byte or short, and extends its sign to 32 bits.",
         None,
         None,
@@ -471,7 +471,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> widened, [addr]{, policy};\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=(
@@ -494,7 +494,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld.mmio.<sem>.<scope>{.<space>}.<type> d, [addr]",
+        "",
         "Reads a device's register exactly once, past every cache.",
         None,
         None,
@@ -576,7 +576,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<space>}.<type>.proxy::readonly d, [addr]",
+        "",
         "Loads data that nothing writes while the kernel runs.",
         None,
         None,
@@ -652,7 +652,7 @@ VARIANTS = (
     Variant(
         "ld",
         NOWHERE,
-        "ld{.<space>}{.<vec>}.<type> d, [addr].unified",
+        "",
         "Loads from a variable that has one address on the host and on every device.",
         None,
         "unified",

@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "ld.global.nc",
         NOWHERE,
-        "ld.<space>{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy}",
+        "",
         "Loads read-only data from global memory, through a cache that is not kept coherent.",
         None,
         None,
@@ -121,7 +121,7 @@ VARIANTS = (
     Variant(
         "ld.global.nc",
         NOWHERE,
-        "ld.<space>{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{, policy}",
+        "",
         "Loads read-only data from global memory, through a cache that is not kept coherent.",
         None,
         None,
@@ -214,7 +214,7 @@ VARIANTS = (
     Variant(
         "ld.global.nc",
         NOWHERE,
-        "ld.<space>{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{, policy}",
+        "",
         "Loads read-only data from global memory, through a cache that is not kept coherent.",
         None,
         "object",
@@ -306,7 +306,7 @@ VARIANTS = (
     Variant(
         "ld.global.nc",
         NOWHERE,
-        "ld.<space>{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]{, policy}",
+        "",
         "Loads a read-only signed byte or short, and extends its sign to 32 bits.",
         None,
         None,
@@ -391,7 +391,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "ld.<space>{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> widened, [addr]{, policy};\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=(

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "ldmatrix",
         NOWHERE,
-        "ldmatrix.sync.aligned.m8n8.<num>{.trans}.<space>.b16 d, [row]",
+        "",
         "Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.",
         None,
         None,
@@ -64,7 +64,7 @@ VARIANTS = (
     Variant(
         "ldmatrix",
         NOWHERE,
-        "ldmatrix.sync.aligned.m16n16.<num>.trans.<space>.<format> d, [row]",
+        "",
         "Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.",
         None,
         None,
@@ -121,7 +121,7 @@ VARIANTS = (
     Variant(
         "ldmatrix",
         NOWHERE,
-        "ldmatrix.sync.aligned.m8n16.<num>.<space>.b8x16.<packed> d, [row]",
+        "",
         "Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.",
         None,
         None,
@@ -178,7 +178,7 @@ VARIANTS = (
     Variant(
         "ldmatrix",
         NOWHERE,
-        "ldmatrix.sync.aligned.m8n16.<num>.<space>.s8.s4 d, [row]",
+        "",
         "Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.",
         None,
         None,

@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "ldu",
         NOWHERE,
-        "ldu{.<space>}{.<vec>}.<type> d, [addr]",
+        "",
         "Loads read-only global data from an address that is the same in the whole warp.",
         None,
         None,
@@ -71,7 +71,7 @@ VARIANTS = (
     Variant(
         "ldu",
         NOWHERE,
-        "ldu{.<space>}.<type> d, [addr]",
+        "",
         "Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.",
         None,
         None,
@@ -105,7 +105,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "ldu{.<space>}.<type> widened, [addr];\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=("ldu", Optional((Hole("space", True),), ("space",)), Hole("type", True)),

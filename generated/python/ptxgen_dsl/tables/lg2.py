@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "lg2",
         NOWHERE,
-        "lg2.approx{.ftz}.f32 d, a",
+        "",
         "Approximates the base-2 logarithm.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "lop3",
         NOWHERE,
-        "lop3.b32 d, a, b, c, table",
+        "",
         "Applies any Boolean function of three inputs to each bit.",
         None,
         None,
@@ -39,7 +39,7 @@ VARIANTS = (
     Variant(
         "lop3",
         NOWHERE,
-        "lop3.<combine>.b32 d|p, a, b, c, table, q",
+        "",
         "Applies any Boolean function of three inputs to each bit, and tests the result against zero.",
         None,
         None,

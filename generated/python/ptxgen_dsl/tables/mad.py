@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "mad",
         NOWHERE,
-        "mad.<mode>{.sat}.<type> d, a, b, c",
+        "",
         "Multiplies two values and adds a third.",
         None,
         None,
@@ -102,7 +102,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "mad.<mode>.<type> widened, a, b, c;\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=("mad", Hole("mode", True), Hole("type", True)),
@@ -114,7 +114,7 @@ VARIANTS = (
             ),
             "wide_carry_chain": Workaround(
                 NOWHERE,
-                "mov.b64 {x[0], x[1]}, a;\nmov.b64 {y[0], y[1]}, b;\nmul.wide.u32 middle, x[0], y[0];\nshr.u64 middle, middle, 32;\nmad.wide.u32 middle, x[1], y[0], middle;\nand.b64 other, middle, 0xFFFFFFFF;\nmad.wide.u32 other, x[0], y[1], other;\nshr.u64 middle, middle, 32;\nshr.u64 other, other, 32;\nadd.u64 high, middle, other;\nmad.wide.u32 high, x[1], y[1], high;\nsetp.lt.<type> negative, a, 0;\n@negative sub.u64 high, high, b;\nsetp.lt.<type> negative, b, 0;\n@negative sub.u64 high, high, a;\nadd.<type> d, high, c;",
+                "",
                 (
                     Statement(
                         opcode=("mov.b64",),
@@ -194,7 +194,7 @@ VARIANTS = (
     Variant(
         "mad",
         NOWHERE,
-        "mad.<rnd>{.ftz}{.sat}.<type> d, a, b, c",
+        "",
         "Multiplies two values and adds a third.",
         None,
         None,

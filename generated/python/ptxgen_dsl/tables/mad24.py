@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mad24",
         NOWHERE,
-        "mad24.<half>{.sat}.<type> d, a, b, c",
+        "",
         "Multiplies the low 24 bits of two values, and adds a third value.",
         None,
         None,

@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "mad.cc",
         NOWHERE,
-        "mad.<half>.cc.<type> d, a, b, c",
+        "",
         "Adds a value to one half of a product, and writes the carry flag.",
         None,
         None,
@@ -67,7 +67,7 @@ VARIANTS = (
         workarounds={
             "wide_carry_chain": Workaround(
                 NOWHERE,
-                "mov.b64 {x[0], x[1]}, a;\nmov.b64 {y[0], y[1]}, b;\nmul.wide.u32 middle, x[0], y[0];\nshr.u64 middle, middle, 32;\nmad.wide.u32 middle, x[1], y[0], middle;\nand.b64 other, middle, 0xFFFFFFFF;\nmad.wide.u32 other, x[0], y[1], other;\nshr.u64 middle, middle, 32;\nshr.u64 other, other, 32;\nadd.u64 high, middle, other;\nmad.wide.u32 high, x[1], y[1], high;\nsetp.lt.<type> negative, a, 0;\n@negative sub.u64 high, high, b;\nsetp.lt.<type> negative, b, 0;\n@negative sub.u64 high, high, a;\nadd.cc.<type> d, high, c;",
+                "",
                 (
                     Statement(
                         opcode=("mov.b64",),
@@ -147,7 +147,7 @@ VARIANTS = (
     Variant(
         "mad.cc",
         NOWHERE,
-        "mad.lo.cc.<type> d[0], a[0], b, d[0];\nfor i in 1..n-1: madc.lo.cc.<type> d[i], a[i], b, d[i];\naddc.<type> top, 0, 0;\nmad.hi.cc.<type> d[1], a[0], b, d[1];\nfor i in 2..n-1: madc.hi.cc.<type> d[i], a[i-1], b, d[i];\nmadc.hi.<type> top, a[n-1], b, top;",
+        "",
         "Adds `a * b` to `d` in one asm statement, which is one row of a long multiplication.",
         None,
         None,
@@ -217,7 +217,7 @@ VARIANTS = (
         workarounds={
             "wide_carry_chain": Workaround(
                 NOWHERE,
-                "mov.b64 {y[0], y[1]}, b;\nfor i in 0..n-1: mov.b64 {x[2*i], x[2*i+1]}, a[i];\nfor i in 0..n-1: mov.b64 {s[2*i], s[2*i+1]}, d[i];\nmad.lo.cc.u32 s[0], x[0], y[0], s[0];\nfor i in 1..2*n-1: madc.lo.cc.u32 s[i], x[i], y[0], s[i];\naddc.u32 s[2*n], 0, 0;\nmad.hi.cc.u32 s[1], x[0], y[0], s[1];\nfor i in 1..2*n-1: madc.hi.cc.u32 s[i+1], x[i], y[0], s[i+1];\nmad.lo.cc.u32 s[1], x[0], y[1], s[1];\nfor i in 1..2*n-1: madc.lo.cc.u32 s[i+1], x[i], y[1], s[i+1];\naddc.u32 s[2*n+1], 0, 0;\nmad.hi.cc.u32 s[2], x[0], y[1], s[2];\nfor i in 1..2*n-1: madc.hi.cc.u32 s[i+2], x[i], y[1], s[i+2];\nfor i in 0..n-1: mov.b64 d[i], {s[2*i], s[2*i+1]};\nmov.b64 top, {s[2*n], s[2*n+1]};",
+                "",
                 (
                     Statement(
                         opcode=("mov.b64",),
@@ -331,7 +331,7 @@ VARIANTS = (
     Variant(
         "mad.cc",
         NOWHERE,
-        "mad.lo.cc.u32 d[0], a[0], b, c[0];\nmadc.hi.cc.u32 d[1], a[0], b, c[1];\nfor i in 1..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];\nthen: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];\naddc.u32 new_top, top, 0;",
+        "",
         "Adds each whole product `a[i] * b` to limbs `2i` and `2i + 1` of `c`, in one asm statement. Each product with its carries is one `IMAD.WIDE`.",
         None,
         "wide",

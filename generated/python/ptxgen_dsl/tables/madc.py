@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "madc",
         NOWHERE,
-        "madc.<half>{.cc}.<type> d, a, b, c",
+        "",
         "Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.",
         None,
         None,
@@ -70,7 +70,7 @@ VARIANTS = (
         workarounds={
             "wide_carry_chain": Workaround(
                 NOWHERE,
-                "mov.b64 {x[0], x[1]}, a;\nmov.b64 {y[0], y[1]}, b;\nmul.wide.u32 middle, x[0], y[0];\nshr.u64 middle, middle, 32;\nmad.wide.u32 middle, x[1], y[0], middle;\nand.b64 other, middle, 0xFFFFFFFF;\nmad.wide.u32 other, x[0], y[1], other;\nshr.u64 middle, middle, 32;\nshr.u64 other, other, 32;\nadd.u64 high, middle, other;\nmad.wide.u32 high, x[1], y[1], high;\nsetp.lt.<type> negative, a, 0;\n@negative sub.u64 high, high, b;\nsetp.lt.<type> negative, b, 0;\n@negative sub.u64 high, high, a;\naddc{.cc}.<type> d, high, c;",
+                "",
                 (
                     Statement(
                         opcode=("mov.b64",),
@@ -151,7 +151,7 @@ VARIANTS = (
     Variant(
         "madc",
         NOWHERE,
-        "add.cc.u32 unused, carry_in, -1;\nfor i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];\nthen: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];\naddc.u32 new_top, top, 0;",
+        "",
         "Is `mad_wide_cc_chain` with a carry into the lowest limb.",
         None,
         "carry",
@@ -218,7 +218,7 @@ VARIANTS = (
     Variant(
         "madc",
         NOWHERE,
-        "add.cc.u32 low, low, term;\nfor i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];\nthen: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];\naddc.u32 new_top, top, 0;",
+        "",
         "Is `mad_wide_cc_chain` after an addition in the limb below, whose carry goes into the lowest limb.",
         None,
         "low",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mapa",
         NOWHERE,
-        "mapa.<space>.u32 d, addr, rank",
+        "",
         "Gives the address of a shared-memory object's twin in another block of the cluster.",
         None,
         None,
@@ -43,7 +43,7 @@ VARIANTS = (
     Variant(
         "mapa",
         NOWHERE,
-        "mapa.u64 d, addr, rank",
+        "",
         "Gives the address of a shared-memory object's twin in another block of the cluster.",
         None,
         None,
@@ -67,7 +67,7 @@ VARIANTS = (
     Variant(
         "mapa",
         NOWHERE,
-        "mapa.<space>.u64 d, addr, rank",
+        "",
         "Maps a shared-memory address that is held in 64 bits.",
         None,
         None,

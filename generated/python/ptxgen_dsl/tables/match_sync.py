@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "match.sync",
         NOWHERE,
-        "match.any.sync.<type> d, value, members",
+        "",
         "Finds the lanes of the warp that hold the same bits.",
         None,
         None,
@@ -37,7 +37,7 @@ VARIANTS = (
     Variant(
         "match.sync",
         NOWHERE,
-        "match.all.sync.<type> d{|same}, value, members",
+        "",
         "Tells whether all the given lanes hold the same bits.",
         None,
         None,

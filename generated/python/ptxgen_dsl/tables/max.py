@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "max",
         NOWHERE,
-        "max{.relu}.<type> d, a, b",
+        "",
         "Picks the larger of two values.",
         None,
         None,
@@ -48,7 +48,7 @@ VARIANTS = (
     Variant(
         "max",
         NOWHERE,
-        "max{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b",
+        "",
         "Picks the larger of two values.",
         None,
         None,
@@ -86,7 +86,7 @@ VARIANTS = (
     Variant(
         "max",
         NOWHERE,
-        "max{.ftz}{.NaN}{.abs}.<type> d, a, b, c",
+        "",
         "Picks the largest of three floats.",
         None,
         "three",
@@ -126,7 +126,7 @@ VARIANTS = (
     Variant(
         "max",
         NOWHERE,
-        "max{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b",
+        "",
         "Picks the larger of two values.",
         None,
         None,

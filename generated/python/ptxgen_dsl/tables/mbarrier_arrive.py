@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive",
         NOWHERE,
-        "mbarrier.arrive{.<sem>.<scope>}.<window>.b64 state, [addr]{, count}",
+        "",
         "Arrives at a barrier in shared memory.",
         None,
         None,
@@ -69,7 +69,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive",
         NOWHERE,
-        "mbarrier.arrive{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr]{, count}{, blocks}",
+        "",
         "Arrives at a barrier in any block of the cluster.",
         None,
         None,
@@ -139,7 +139,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive",
         NOWHERE,
-        "mbarrier.arrive.expect_tx{.<sem>.<scope>}.<window>.b64 state, [addr], bytes",
+        "",
         "Announces transaction bytes to a barrier in shared memory, then arrives once.",
         None,
         None,
@@ -202,7 +202,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive",
         NOWHERE,
-        "mbarrier.arrive.expect_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr], bytes{, blocks}",
+        "",
         "Announces transaction bytes to a barrier in any block of the cluster, then arrives once.",
         None,
         None,
@@ -271,7 +271,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive",
         NOWHERE,
-        "mbarrier.arrive.noComplete{.<sem>.<scope>}.<window>.b64 state, [addr], count",
+        "",
         "Arrives at a barrier in shared memory, promising that this does not complete the phase.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive_drop",
         NOWHERE,
-        "mbarrier.arrive_drop{.<sem>.<scope>}.<window>.b64 state, [addr]{, count}",
+        "",
         "Arrives at a barrier in shared memory, and lowers the arrivals that every later phase takes.",
         None,
         None,
@@ -71,7 +71,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive_drop",
         NOWHERE,
-        "mbarrier.arrive_drop{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr]{, count}{, blocks}",
+        "",
         "Arrives at, and leaves, a barrier in any block of the cluster.",
         None,
         None,
@@ -143,7 +143,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive_drop",
         NOWHERE,
-        "mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.<window>.b64 state, [addr], bytes",
+        "",
         "Announces transaction bytes to a barrier in shared memory, then arrives once and leaves.",
         None,
         None,
@@ -206,7 +206,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive_drop",
         NOWHERE,
-        "mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr], bytes{, blocks}",
+        "",
         "Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.",
         None,
         None,
@@ -276,7 +276,7 @@ VARIANTS = (
     Variant(
         "mbarrier.arrive_drop",
         NOWHERE,
-        "mbarrier.arrive_drop.noComplete{.<sem>.<scope>}.<window>.b64 state, [addr], count",
+        "",
         "Arrives at a barrier in shared memory and leaves, promising that this does not complete the phase.",
         None,
         None,

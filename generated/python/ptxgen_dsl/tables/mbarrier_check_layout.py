@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.check_layout",
         NOWHERE,
-        "mbarrier.check_layout.<layout>.<space>.b64 matches, [addr]",
+        "",
         "Tells whether a barrier was initialized with a given layout.",
         None,
         None,

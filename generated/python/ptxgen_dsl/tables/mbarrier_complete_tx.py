@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.complete_tx",
         NOWHERE,
-        "mbarrier.complete_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 [addr], bytes{, blocks}",
+        "",
         "Takes bytes off a barrier's pending transactions, as a finished copy does.",
         None,
         None,

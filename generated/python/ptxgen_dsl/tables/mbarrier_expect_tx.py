@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.expect_tx",
         NOWHERE,
-        "mbarrier.expect_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 [addr], bytes{, blocks}",
+        "",
         "Adds to the transaction bytes that a barrier's current phase waits for, without arriving.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.init",
         NOWHERE,
-        "mbarrier.init{.<layout>}.<space>.b64 [addr], count",
+        "",
         "Makes eight bytes of shared memory a barrier.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.inval",
         NOWHERE,
-        "mbarrier.inval.<space>.b64 [addr]",
+        "",
         "Ends a barrier's life, so that its shared memory can hold something else.",
         None,
         None,

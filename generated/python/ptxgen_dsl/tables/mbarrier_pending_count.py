@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.pending_count",
         NOWHERE,
-        "mbarrier.pending_count{.<layout>}.b64 count, state",
+        "",
         "Reads from a barrier's state how many arrivals were pending.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.test_wait",
         NOWHERE,
-        "mbarrier.test_wait{.<sem>.<scope>}.<window>.b64 done, [addr], state",
+        "",
         "Tells at once whether a phase of a barrier has completed.",
         None,
         None,
@@ -66,7 +66,7 @@ VARIANTS = (
     Variant(
         "mbarrier.test_wait",
         NOWHERE,
-        "mbarrier.test_wait.parity{.<sem>.<scope>}.<window>.b64 done, [addr], phase",
+        "",
         "Tells at once whether a phase of a barrier has completed.",
         None,
         None,
@@ -123,7 +123,7 @@ VARIANTS = (
     Variant(
         "mbarrier.test_wait",
         NOWHERE,
-        "mbarrier.test_wait.<phase_type>.<sem>.<scope>.<window>.b64 done|reported{, report}, [addr], state",
+        "",
         "Tells at once whether a phase of a barrier has completed.",
         None,
         None,
@@ -191,7 +191,7 @@ VARIANTS = (
     Variant(
         "mbarrier.test_wait",
         NOWHERE,
-        "mbarrier.test_wait.parity.<phase_type>.<sem>.<scope>.<window>.b64 done{|reported}{, report}, [addr], phase",
+        "",
         "Tells at once whether a phase of a barrier has completed.",
         None,
         None,

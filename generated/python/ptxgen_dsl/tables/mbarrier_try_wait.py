@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "mbarrier.try_wait{.<sem>.<scope>}.<space>.b64 done, [addr], state{, ns}",
+        "",
         "Waits a limited time for a phase of a barrier, and tells whether it has completed.",
         None,
         None,
@@ -60,7 +60,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "mbarrier.try_wait.parity{.<sem>.<scope>}.<space>.b64 done, [addr], phase{, ns}",
+        "",
         "Waits a limited time for a phase of a barrier, and tells whether it has completed.",
         None,
         None,
@@ -111,7 +111,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "mbarrier.try_wait.<phase_type>.<sem>.<scope>.<space>.b64 done|reported{, report}, [addr], state{, ns}",
+        "",
         "Waits a limited time for a phase of a barrier, and tells whether it has completed.",
         None,
         None,
@@ -172,7 +172,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>.<space>.b64 done{|reported}{, report}, [addr], phase{, ns}",
+        "",
         "Waits a limited time for a phase of a barrier, and tells whether it has completed.",
         None,
         None,
@@ -240,7 +240,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "retry:\nmbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state{, ns};\n@!over bra retry;",
+        "",
         "Waits, without a time limit, until the phase that an arrival returned has completed.",
         None,
         "loop",
@@ -294,7 +294,7 @@ VARIANTS = (
     Variant(
         "mbarrier.try_wait",
         NOWHERE,
-        "retry:\nmbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase{, ns};\n@!over bra retry;",
+        "",
         "Waits, without a time limit, until the phase of this parity has completed.",
         None,
         "loop",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "membar",
         NOWHERE,
-        "membar.<scope>",
+        "",
         "Orders the calling thread's memory accesses, as seen by the block, the GPU (`.gl`) or the system.",
         None,
         None,
@@ -27,7 +27,7 @@ VARIANTS = (
     Variant(
         "membar",
         NOWHERE,
-        "membar.gl",
+        "",
         "Orders the calling thread's memory accesses, as seen by the block, the GPU (`.gl`) or the system.",
         None,
         None,
@@ -45,7 +45,7 @@ VARIANTS = (
     Variant(
         "membar",
         NOWHERE,
-        "membar.proxy.alias",
+        "",
         "Orders accesses that reach one location through different virtual addresses.",
         None,
         None,
@@ -63,7 +63,7 @@ VARIANTS = (
     Variant(
         "membar",
         NOWHERE,
-        "membar.proxy.async",
+        "",
         "Orders ordinary accesses and those of the asynchronous proxy, as `fence_proxy_async` does on older toolkits too.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "min",
         NOWHERE,
-        "min{.relu}.<type> d, a, b",
+        "",
         "Picks the smaller of two values.",
         None,
         None,
@@ -48,7 +48,7 @@ VARIANTS = (
     Variant(
         "min",
         NOWHERE,
-        "min{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b",
+        "",
         "Picks the smaller of two values.",
         None,
         None,
@@ -86,7 +86,7 @@ VARIANTS = (
     Variant(
         "min",
         NOWHERE,
-        "min{.ftz}{.NaN}{.abs}.<type> d, a, b, c",
+        "",
         "Picks the smallest of three floats.",
         None,
         "three",
@@ -126,7 +126,7 @@ VARIANTS = (
     Variant(
         "min",
         NOWHERE,
-        "min{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b",
+        "",
         "Picks the smaller of two values.",
         None,
         None,

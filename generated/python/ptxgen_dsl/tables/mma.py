@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.<alayout>.<blayout>.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -86,7 +86,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -163,7 +163,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype>{.<rnd>} d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -238,7 +238,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -312,7 +312,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<kind>.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -387,7 +387,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.<dtype>.<atype>.<btype>.<ctype>.<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b}",
+        "",
         "Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.",
         None,
         None,
@@ -507,7 +507,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -581,7 +581,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two small matrices that a warp holds in registers, and adds a third.",
         None,
         None,
@@ -655,7 +655,7 @@ VARIANTS = (
     Variant(
         "mma",
         NOWHERE,
-        "mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype>.<bit_op>.popc d, a, b, c",
+        "",
         "Combines each row of A with each column of B bit by bit, counts the ones, and adds C.",
         None,
         None,

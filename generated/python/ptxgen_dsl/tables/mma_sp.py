@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,
@@ -90,7 +90,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,
@@ -169,7 +169,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,
@@ -255,7 +255,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col.<kind>.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,
@@ -336,7 +336,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.<dtype>.<atype>.<btype>.<dtype>.<stype> d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b}",
+        "",
         "Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.",
         None,
         None,
@@ -465,7 +465,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,
@@ -545,7 +545,7 @@ VARIANTS = (
     Variant(
         "mma.sp",
         NOWHERE,
-        "mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector",
+        "",
         "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mov",
         NOWHERE,
-        "mov.<type> d, a",
+        "",
         "Copies a register.",
         None,
         None,
@@ -34,7 +34,7 @@ VARIANTS = (
     Variant(
         "mov",
         NOWHERE,
-        "mov.<vec>.b32 d, a",
+        "",
         "Copies a vector of registers.",
         None,
         None,
@@ -60,7 +60,7 @@ VARIANTS = (
     Variant(
         "mov",
         NOWHERE,
-        "mov.<type> d, parts",
+        "",
         "Packs two or four values into one register.",
         None,
         "pack",
@@ -88,7 +88,7 @@ VARIANTS = (
     Variant(
         "mov",
         NOWHERE,
-        "mov.<type> parts, a",
+        "",
         "Unpacks one register into two or four values.",
         None,
         "unpack",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "movmatrix",
         NOWHERE,
-        "movmatrix.sync.aligned.m8n8.trans.b16 d, a",
+        "",
         "Transposes an 8 by 8 matrix of 16-bit values that a warp holds in registers.",
         None,
         None,

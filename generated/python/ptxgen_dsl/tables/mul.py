@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul.<mode>.<type> d, a, b",
+        "",
         "Multiplies two values.",
         None,
         None,
@@ -100,7 +100,7 @@ VARIANTS = (
         workarounds={
             "widened_upper_half": Workaround(
                 NOWHERE,
-                "mul.<mode>.<type> widened, a, b;\nprmt.b32 d, widened, 0, 0x3210;",
+                "",
                 (
                     Statement(
                         opcode=("mul", Hole("mode", True), Hole("type", True)),
@@ -112,7 +112,7 @@ VARIANTS = (
             ),
             "wide_carry_chain": Workaround(
                 NOWHERE,
-                "mov.b64 {x[0], x[1]}, a;\nmov.b64 {y[0], y[1]}, b;\nmul.wide.u32 middle, x[0], y[0];\nshr.u64 middle, middle, 32;\nmad.wide.u32 middle, x[1], y[0], middle;\nand.b64 other, middle, 0xFFFFFFFF;\nmad.wide.u32 other, x[0], y[1], other;\nshr.u64 middle, middle, 32;\nshr.u64 other, other, 32;\nadd.u64 high, middle, other;\nmad.wide.u32 high, x[1], y[1], high;\nsetp.lt.<type> negative, a, 0;\n@negative sub.u64 high, high, b;\nsetp.lt.<type> negative, b, 0;\n@negative sub.u64 high, high, a;\nmov.b64 d, high;",
+                "",
                 (
                     Statement(
                         opcode=("mov.b64",),
@@ -190,7 +190,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul{.<rnd>}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Multiplies two values.",
         None,
         None,
@@ -231,7 +231,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul{.rn}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Multiplies two values.",
         None,
         None,
@@ -275,7 +275,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul.<flush>.rz.<dtype>.<type>.<type> d, a, b",
+        "",
         "Multiplies single-precision pairs, and narrows the result toward zero.",
         None,
         None,
@@ -310,7 +310,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul.<type>.<type>.<btype> d, a, b",
+        "",
         "Converts the pair `b` to the format of `a`, then multiplies.",
         None,
         None,
@@ -345,7 +345,7 @@ VARIANTS = (
     Variant(
         "mul",
         NOWHERE,
-        "mul{.rn}{.satfinite}.<type>.<atype>.<btype> d, a, b",
+        "",
         "Multiplies four narrow floats at once, rounding to 8-bit floats.",
         None,
         None,

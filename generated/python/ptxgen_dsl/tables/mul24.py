@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "mul24",
         NOWHERE,
-        "mul24.<half>.<type> d, a, b",
+        "",
         "Multiplies the low 24 bits of two values.",
         None,
         None,

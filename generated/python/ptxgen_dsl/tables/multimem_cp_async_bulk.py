@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.cp.async.bulk",
         NOWHERE,
-        "multimem.cp.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.cp_mask}.<unit> [dst], [src], size{, byte_mask}",
+        "",
         "Begins to copy a run of bytes from shared memory to the global memory of several GPUs.",
         None,
         None,

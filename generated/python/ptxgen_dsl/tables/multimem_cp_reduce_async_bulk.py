@@ -10,7 +10,7 @@ VARIANTS = (
     Variant(
         "multimem.cp.reduce.async.bulk",
         NOWHERE,
-        "multimem.cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group.<op>.<subnormals>.<type> [dst], [src], size",
+        "",
         "Begins to combine an array in shared memory, element by element, into its copies on several GPUs.",
         None,
         None,
@@ -74,7 +74,7 @@ VARIANTS = (
     Variant(
         "multimem.cp.reduce.async.bulk",
         NOWHERE,
-        "multimem.cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group.<op>.noftz.<type> [dst], [src], size",
+        "",
         "Begins to combine an array in shared memory, element by element, into its copies on several GPUs.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.ld_reduce",
         NOWHERE,
-        "multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<type> d, [addr]",
+        "",
         "Reads the copies of a value on several GPUs, and combines them.",
         None,
         None,
@@ -62,7 +62,7 @@ VARIANTS = (
     Variant(
         "multimem.ld_reduce",
         NOWHERE,
-        "multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.<type> d, [addr]",
+        "",
         "Reads the copies of a value on several GPUs, and combines them.",
         None,
         None,
@@ -114,7 +114,7 @@ VARIANTS = (
     Variant(
         "multimem.ld_reduce",
         NOWHERE,
-        "multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>{.<acc>}{.<vec>}.<type> d, [addr]",
+        "",
         "Reads the copies of a value on several GPUs, and combines them.",
         None,
         None,

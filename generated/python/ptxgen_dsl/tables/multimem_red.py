@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.red",
         NOWHERE,
-        "multimem.red{.<sem>.<scope>}.global.<op>.<type> [addr], value",
+        "",
         "Changes the copies of a value on several GPUs, each atomically.",
         None,
         None,
@@ -61,7 +61,7 @@ VARIANTS = (
     Variant(
         "multimem.red",
         NOWHERE,
-        "multimem.red{.<sem>.<scope>}.global.<op>.<vec>.<type> [addr], value",
+        "",
         "Changes the copies of a value on several GPUs, each atomically.",
         None,
         None,
@@ -112,7 +112,7 @@ VARIANTS = (
     Variant(
         "multimem.red",
         NOWHERE,
-        "multimem.red{.<sem>.<scope>}.global.<op>{.<vec>}.<type> [addr], value",
+        "",
         "Changes the copies of a value on several GPUs, each atomically.",
         None,
         None,

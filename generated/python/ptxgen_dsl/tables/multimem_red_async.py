@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.red.async",
         NOWHERE,
-        "multimem.red.async.<sem>.<scope>.<space>.<op>.<type> [addr], value",
+        "",
         "Begins a releasing addition to the global memory of several GPUs.",
         None,
         None,

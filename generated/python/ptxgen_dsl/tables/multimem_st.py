@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.st",
         NOWHERE,
-        "multimem.st{.<sem>}{.<scope>}.global.<type> [addr], value",
+        "",
         "Stores a value to its copies on several GPUs.",
         None,
         None,
@@ -51,7 +51,7 @@ VARIANTS = (
     Variant(
         "multimem.st",
         NOWHERE,
-        "multimem.st{.<sem>}{.<scope>}.global.<vec>.f32 [addr], value",
+        "",
         "Stores a value to its copies on several GPUs.",
         None,
         None,
@@ -92,7 +92,7 @@ VARIANTS = (
     Variant(
         "multimem.st",
         NOWHERE,
-        "multimem.st{.<sem>}{.<scope>}.global{.<vec>}.<type> [addr], value",
+        "",
         "Stores a value to its copies on several GPUs.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "multimem.st.async",
         NOWHERE,
-        "multimem.st.async.<sem>.<scope>.<space>.<type> [addr], value",
+        "",
         "Begins a release store to the global memory of several GPUs.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "nanosleep",
         NOWHERE,
-        "nanosleep.u32 nanoseconds",
+        "",
         "Suspends the calling thread for about the given time.",
         None,
         None,

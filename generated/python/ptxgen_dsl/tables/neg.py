@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "neg",
         NOWHERE,
-        "neg.<type> d, a",
+        "",
         "Negates a value.",
         None,
         None,
@@ -34,7 +34,7 @@ VARIANTS = (
     Variant(
         "neg",
         NOWHERE,
-        "neg{.ftz}.<type> d, a",
+        "",
         "Negates a value.",
         None,
         None,
@@ -61,7 +61,7 @@ VARIANTS = (
     Variant(
         "neg",
         NOWHERE,
-        "neg{.ftz}.<type> d, a",
+        "",
         "Negates a value.",
         None,
         None,

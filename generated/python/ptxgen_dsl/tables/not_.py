@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "not",
         NOWHERE,
-        "not.<type> d, a",
+        "",
         "Inverts every bit.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "or",
         NOWHERE,
-        "or.<type> d, a, b",
+        "",
         "Keeps the bits that are set in either value.",
         None,
         None,

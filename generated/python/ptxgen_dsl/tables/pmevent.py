@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "pmevent",
         NOWHERE,
-        "pmevent event",
+        "",
         "Signals an event that a profiler can count.",
         None,
         None,
@@ -25,7 +25,7 @@ VARIANTS = (
     Variant(
         "pmevent",
         NOWHERE,
-        "pmevent.mask events",
+        "",
         "Signals several events that a profiler can count.",
         None,
         None,

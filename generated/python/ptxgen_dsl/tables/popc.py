@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "popc",
         NOWHERE,
-        "popc.<type> d, a",
+        "",
         "Counts the bits that are set.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "prefetch",
         NOWHERE,
-        "prefetch.<space>.<level> [addr]",
+        "",
         "Starts to bring the line at an address into a cache.",
         None,
         None,
@@ -36,7 +36,7 @@ VARIANTS = (
     Variant(
         "prefetch",
         NOWHERE,
-        "prefetch.<space>.L1::32B.valid_addr [addr]",
+        "",
         "Starts to bring at least 32 bytes into L1, from an address that must be valid.",
         None,
         None,
@@ -59,7 +59,7 @@ VARIANTS = (
     Variant(
         "prefetch",
         NOWHERE,
-        "prefetch.<space>.<priority> [addr]",
+        "",
         "Starts to bring the line at an address into L2, with an eviction priority.",
         None,
         None,
@@ -91,7 +91,7 @@ VARIANTS = (
     Variant(
         "prefetch",
         NOWHERE,
-        "prefetch{.<space>}.tensormap [addr]",
+        "",
         "Starts to fetch a tensor map for the tensor copies that follow.",
         None,
         None,

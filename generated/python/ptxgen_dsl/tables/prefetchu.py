@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "prefetchu",
         NOWHERE,
-        "prefetchu.L1 [addr]",
+        "",
         "Starts to bring the line at an address into the cache that `ldu` reads.",
         None,
         None,

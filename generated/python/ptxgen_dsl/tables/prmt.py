@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "prmt",
         NOWHERE,
-        "prmt.b32{.<mode>} d, a, b, selector",
+        "",
         "Builds a word from any four of the eight bytes of two words.",
         None,
         None,

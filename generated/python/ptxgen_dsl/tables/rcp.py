@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "rcp",
         NOWHERE,
-        "rcp.<rnd>{.ftz}.<type> d, a",
+        "",
         "Takes the reciprocal.",
         None,
         None,

@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "red",
         NOWHERE,
-        "red{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> [addr], value{, policy}",
+        "",
         "Changes a value in memory atomically, without waiting for a result.",
         None,
         None,
@@ -133,7 +133,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -165,7 +165,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -200,7 +200,7 @@ VARIANTS = (
     Variant(
         "red",
         NOWHERE,
-        "red{.<sem>}{.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> [addr], value{, policy}",
+        "",
         "Adds to a floating-point value atomically, keeping subnormals.",
         None,
         None,
@@ -270,7 +270,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -302,7 +302,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -337,7 +337,7 @@ VARIANTS = (
     Variant(
         "red",
         NOWHERE,
-        "red{.<sem>}{.<scope>}{.<space>}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}",
+        "",
         "Changes each element of a vector in global memory atomically.",
         None,
         None,
@@ -415,7 +415,7 @@ VARIANTS = (
         workarounds={
             "remote_atomic": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),
@@ -447,7 +447,7 @@ VARIANTS = (
             ),
             "remote_float_add": Workaround(
                 NOWHERE,
-                "mov.<word> seen, 0;\nretry:\nmov.<word> guess, seen;\n<op>.<rounding>.<type> next, guess, value;\natom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;\nsetp.ne.<word> failed, seen, guess;\n@failed bra retry;",
+                "",
                 (
                     Statement(opcode=("mov", Hole("word", True)), operands=(Use("seen"), ", 0")),
                     Statement(label="retry"),

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "red.async",
         NOWHERE,
-        "red.async.<sem>.<scope>.<space>.mbarrier::complete_tx::bytes.<op>.<type> [addr], value, [barrier]",
+        "",
         "Combines a value into another block's shared memory, and reports the bytes to a barrier there.",
         None,
         None,
@@ -62,7 +62,7 @@ VARIANTS = (
     Variant(
         "red.async",
         NOWHERE,
-        "red.async.<sem>.<scope>.<space>.mbarrier::complete_tx::bytes.<op>.u64 [addr], value, [barrier]",
+        "",
         "Combines a value into another block's shared memory, and reports the bytes to a barrier there.",
         None,
         "signed",
@@ -107,7 +107,7 @@ VARIANTS = (
     Variant(
         "red.async",
         NOWHERE,
-        "red.async{.mmio}.<sem>.<scope>.<space>.<op>.<type> [addr], value",
+        "",
         "Begins a releasing addition to global memory, without making the thread wait for its earlier writes.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "redux.sync",
         NOWHERE,
-        "redux.sync.<op>.<type> d, value, members",
+        "",
         "Combines a 4-byte value across lanes of the warp.",
         None,
         None,
@@ -43,7 +43,7 @@ VARIANTS = (
     Variant(
         "redux.sync",
         NOWHERE,
-        "redux.sync.<op>.<type> d, value, members",
+        "",
         "Combines a 4-byte value across lanes of the warp.",
         None,
         None,
@@ -73,7 +73,7 @@ VARIANTS = (
     Variant(
         "redux.sync",
         NOWHERE,
-        "redux.sync.<op>{.abs}{.NaN}.<type> d, value, members",
+        "",
         "Finds the least or the greatest `float` in lanes of the warp. It skips NaNs, unless `.NaN` lets one win.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "rem",
         NOWHERE,
-        "rem.<type> d, a, b",
+        "",
         "Gives the remainder of an integer division.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "rsqrt",
         NOWHERE,
-        "rsqrt.approx{.ftz}.<type> d, a",
+        "",
         "Approximates the reciprocal of the square root.",
         None,
         None,

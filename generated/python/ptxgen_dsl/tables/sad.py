@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sad",
         NOWHERE,
-        "sad.<type> d, a, b, c",
+        "",
         "Adds the absolute difference of two values to a third.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "selp",
         NOWHERE,
-        "selp.<type> d, a, b, c",
+        "",
         "Chooses one of two values by a predicate, without a branch.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "set",
         NOWHERE,
-        "set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}",
+        "",
         "Compares two values, and gives a mask of ones or 1.0 for true and zero for false.",
         None,
         None,
@@ -75,7 +75,7 @@ VARIANTS = (
     Variant(
         "set",
         NOWHERE,
-        "set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}",
+        "",
         "Compares two values, and gives a mask of ones or 1.0 for true and zero for false.",
         None,
         None,
@@ -143,7 +143,7 @@ VARIANTS = (
     Variant(
         "set",
         NOWHERE,
-        "set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}",
+        "",
         "Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.",
         None,
         None,
@@ -212,7 +212,7 @@ VARIANTS = (
     Variant(
         "set",
         NOWHERE,
-        "set.<cmp>.<stype> d, a, b",
+        "",
         "Compares packed integers, and gives each lane all ones for true and zero for false.",
         None,
         None,

@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "setmaxnreg",
         NOWHERE,
-        "setmaxnreg.<action>.sync.aligned.u32 count",
+        "",
         "Gives registers back to the block's pool, or waits to take more from it.",
         None,
         None,

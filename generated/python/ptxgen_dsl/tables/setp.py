@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "setp",
         NOWHERE,
-        "setp.<cmp>{.<combine>}{.ftz}.<type> p{|q}, a, b{, c}",
+        "",
         "Compares two values.",
         None,
         None,
@@ -74,7 +74,7 @@ VARIANTS = (
     Variant(
         "setp",
         NOWHERE,
-        "setp.<cmp>{.<combine>}{.ftz}.<type> p, a, b{, c}",
+        "",
         "Compares two values.",
         None,
         None,
@@ -133,7 +133,7 @@ VARIANTS = (
     Variant(
         "setp",
         NOWHERE,
-        "setp.<cmp>{.<combine>}{.ftz}.<type> p|q, a, b{, c}",
+        "",
         "Compares two pairs of 16-bit floats.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "shf",
         NOWHERE,
-        "shf.<direction>.<mode>.b32 d, low, high, amount",
+        "",
         "Shifts two words as one 64-bit value, and keeps the word that the bits move into.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "shfl",
         NOWHERE,
-        "shfl.<mode>.b32 d{|in_range}, value, lane, clamp",
+        "",
         "Reads a 4-byte value from another lane of a converged warp, on GPUs before Volta.",
         None,
         None,

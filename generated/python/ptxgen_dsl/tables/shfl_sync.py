@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "shfl.sync",
         NOWHERE,
-        "shfl.sync.<mode>.b32 d{|in_range}, value, lane, clamp, members",
+        "",
         "Reads a 4-byte value from another lane of the warp.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "shl",
         NOWHERE,
-        "shl.<type> d, a, amount",
+        "",
         "Shifts left, filling with zeros.",
         None,
         None,

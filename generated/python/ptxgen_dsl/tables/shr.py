@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "shr",
         NOWHERE,
-        "shr.<type> d, a, amount",
+        "",
         "Shifts right, filling with the sign for signed integers and with zeros otherwise.",
         None,
         None,
@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "shr",
         NOWHERE,
-        "shr.<type> d, a, amount",
+        "",
         "Shifts right, filling with zeros; the unsigned spelling of `shr`.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sin",
         NOWHERE,
-        "sin.approx{.ftz}.f32 d, a",
+        "",
         "Approximates the sine.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "slct",
         NOWHERE,
-        "slct{.ftz}.<dtype>.<ctype> d, a, b, c",
+        "",
         "Chooses one of two values by the sign of a third.",
         None,
         None,

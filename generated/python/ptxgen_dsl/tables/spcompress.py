@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "spcompress",
         NOWHERE,
-        "spcompress.<element>.<index>.sp::2:4.<num> indices, kept, dense, descriptor",
+        "",
         "Keeps two of every four packed values, and reports their positions.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "spdecompress",
         NOWHERE,
-        "spdecompress.<element>.<index>.<factor>.<num> dense, indices, kept",
+        "",
         "Spreads packed sparse values to their positions, with zeros between them.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sqrt",
         NOWHERE,
-        "sqrt.<rnd>{.ftz}.<type> d, a",
+        "",
         "Takes the square root.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "st",
         NOWHERE,
-        "st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{, policy}",
+        "",
         "Stores to memory.",
         None,
         None,
@@ -101,7 +101,7 @@ VARIANTS = (
     Variant(
         "st",
         NOWHERE,
-        "st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}",
+        "",
         "Stores to memory.",
         None,
         None,
@@ -195,7 +195,7 @@ VARIANTS = (
     Variant(
         "st",
         NOWHERE,
-        "st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value{, policy}",
+        "",
         "Stores to memory.",
         None,
         "object",
@@ -288,7 +288,7 @@ VARIANTS = (
     Variant(
         "st",
         NOWHERE,
-        "st.mmio.<sem>.<scope>{.<space>}.<type> [addr], value",
+        "",
         "Writes a device's register exactly once, past every cache.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "st.async",
         NOWHERE,
-        "st.async.weak.<space>.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr], value, [barrier]",
+        "",
         "Stores to another block's shared memory, and reports the bytes to a barrier there.",
         None,
         None,
@@ -53,7 +53,7 @@ VARIANTS = (
     Variant(
         "st.async",
         NOWHERE,
-        "st.async{.mmio}.<sem>.<scope>.<space>.<type> [addr], value",
+        "",
         "Begins a release store to global memory, without making the thread wait for its earlier writes.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "st.bulk",
         NOWHERE,
-        "st.bulk.weak.<space> [addr], size, value",
+        "",
         "Fills a run of shared memory with zeros.",
         None,
         None,
@@ -43,7 +43,7 @@ VARIANTS = (
     Variant(
         "st.bulk",
         NOWHERE,
-        "st.bulk.weak.<space> [addr], size, value",
+        "",
         "Fills a run of shared memory with zeros, and takes the size in a 32-bit register.",
         None,
         "size32",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "stackrestore",
         NOWHERE,
-        "stackrestore.<type> saved",
+        "",
         "Frees all that `alloca` has allocated since a `stacksave`.",
         None,
         None,

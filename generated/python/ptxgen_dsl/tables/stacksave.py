@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "stacksave",
         NOWHERE,
-        "stacksave.u64 d",
+        "",
         "Reads the stack pointer, for `stackrestore`.",
         None,
         None,
@@ -25,7 +25,7 @@ VARIANTS = (
     Variant(
         "stacksave",
         NOWHERE,
-        "stacksave.u32 d",
+        "",
         "Reads the stack pointer, for `stackrestore`.",
         None,
         None,

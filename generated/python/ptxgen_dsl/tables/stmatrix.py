@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "stmatrix",
         NOWHERE,
-        "stmatrix.sync.aligned.m8n8.<num>{.trans}.<space>.b16 [row], a",
+        "",
         "Stores one, two or four small matrices from a warp's registers to shared memory.",
         None,
         None,
@@ -57,7 +57,7 @@ VARIANTS = (
     Variant(
         "stmatrix",
         NOWHERE,
-        "stmatrix.sync.aligned.m16n8.<num>.trans.<space>.b8 [row], a",
+        "",
         "Transposes and stores 16 by 8 matrices of bytes.",
         None,
         None,

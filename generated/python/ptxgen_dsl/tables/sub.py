@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.sat}.<type> d, a, b",
+        "",
         "Subtracts one value from another.",
         None,
         None,
@@ -50,7 +50,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.<rnd>}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Subtracts one value from another.",
         None,
         None,
@@ -89,7 +89,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.rn}{.ftz}{.sat}.<type> d, a, b",
+        "",
         "Subtracts one value from another.",
         None,
         None,
@@ -131,7 +131,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.<rnd>}{.sat}.<type>.<atype> d, a, b",
+        "",
         "Widens `a` to single precision, then subtracts `b`.",
         None,
         None,
@@ -169,7 +169,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.<rnd>}.<type>.<atype>.<type> d, a, b",
+        "",
         "Widens the pair `a` to single precision, then subtracts `b`.",
         None,
         None,
@@ -207,7 +207,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub.rz.<flush>.<dtype>.<type>.<type> d, a, b",
+        "",
         "Subtracts single-precision pairs, and narrows the result toward zero.",
         None,
         None,
@@ -240,7 +240,7 @@ VARIANTS = (
     Variant(
         "sub",
         NOWHERE,
-        "sub{.rn}{.satfinite}.<type>.<atype> d, a, b",
+        "",
         "Subtracts four narrow floats at once, rounding to 8-bit floats.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sub.cc",
         NOWHERE,
-        "sub.cc.<type> d, a, b",
+        "",
         "Subtracts, and writes the borrow to the carry flag.",
         None,
         None,
@@ -36,7 +36,7 @@ VARIANTS = (
     Variant(
         "sub.cc",
         NOWHERE,
-        "sub.cc.<type> d[0], a[0], b[0];\nfor i in 1..n-1: subc.cc.<type> d[i], a[i], b[i];\nsubc.<type> borrow, 0, 0;",
+        "",
         "Subtracts two numbers of several limbs in one asm statement, so that nothing can disturb the borrow.",
         None,
         None,

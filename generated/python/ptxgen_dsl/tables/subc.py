@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "subc",
         NOWHERE,
-        "subc{.cc}.<type> d, a, b",
+        "",
         "Subtracts a value and the borrow in the carry flag; with `.cc`, writes the flag anew.",
         None,
         None,
@@ -41,7 +41,7 @@ VARIANTS = (
     Variant(
         "subc",
         NOWHERE,
-        "sub.cc.<type> unused, 0, borrow_in;\nfor i in 0..n-1: subc.cc.<type> d[i], a[i], b[i];\nsubc.<type> borrow, 0, 0;",
+        "",
         "Subtracts a number of several limbs and a borrow in one asm statement. It continues a `sub_cc_chain`.",
         None,
         "chain",

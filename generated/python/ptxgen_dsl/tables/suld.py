@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "suld",
         NOWHERE,
-        "suld.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> d, [surface, coords]",
+        "",
         "Loads raw bytes from a surface.",
         None,
         None,
@@ -84,7 +84,7 @@ VARIANTS = (
         workarounds={
             "clamp_after_narrowing": Workaround(
                 NOWHERE,
-                "suld.b.<geom>{.<cop>}.<vec>.<type>.<bounds> texel, [surface, coords];\nmov.u32 processors, %nsmid;\nsetp.eq.u32 never, processors, 0;\nfor i in 0..vec-1: selp.<type> d[i], texel[vec-1], texel[i], never;",
+                "",
                 (
                     Statement(
                         opcode=(

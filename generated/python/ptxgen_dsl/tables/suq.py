@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "suq",
         NOWHERE,
-        "suq.<query>.b32 d, [surface]",
+        "",
         "Reads a property of a surface.",
         None,
         None,

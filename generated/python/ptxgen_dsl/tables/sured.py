@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sured",
         NOWHERE,
-        "sured.b.<op>.<geom>.<type>.<bounds> [surface, coords], value",
+        "",
         "Combines a value into a place of a surface, addressed in bytes.",
         None,
         None,
@@ -56,7 +56,7 @@ VARIANTS = (
     Variant(
         "sured",
         NOWHERE,
-        "sured.p.<op>.<geom>.<type>.<bounds> [surface, coords], value",
+        "",
         "Combines a value into a sample of a surface, whose format says whether it is signed.",
         None,
         None,

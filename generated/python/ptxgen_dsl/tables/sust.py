@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "sust",
         NOWHERE,
-        "sust.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> [surface, coords], value",
+        "",
         "Stores raw bytes to a surface.",
         None,
         None,
@@ -57,7 +57,7 @@ VARIANTS = (
     Variant(
         "sust",
         NOWHERE,
-        "sust.p.<geom>{.<vec>}.b32.<bounds> [surface, coords], value",
+        "",
         "Stores one sample to a surface, converting it to the surface's format.",
         None,
         None,

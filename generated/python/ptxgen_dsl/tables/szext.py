@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "szext",
         NOWHERE,
-        "szext.<mode>.<type> d, a, width",
+        "",
         "Extends the low bits of a value, with their sign for a signed type and with zeros otherwise.",
         None,
         None,

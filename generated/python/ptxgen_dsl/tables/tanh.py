@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tanh",
         NOWHERE,
-        "tanh.approx.<type> d, a",
+        "",
         "Approximates the hyperbolic tangent.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.alloc",
         NOWHERE,
-        "tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned.<space>.b32 [dst], columns",
+        "",
         "Allocates columns of tensor memory, and writes their address to shared memory.",
         None,
         None,

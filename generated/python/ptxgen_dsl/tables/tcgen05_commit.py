@@ -10,7 +10,7 @@ VARIANTS = (
     Variant(
         "tcgen05.commit",
         NOWHERE,
-        "tcgen05.commit.<cta_group>.mbarrier::arrive::one.<early>.<space>.<multicast>.b64 [bar]{, mask}",
+        "",
         "Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.cp",
         NOWHERE,
-        "tcgen05.cp.<cta_group>.<shape>.<multicast>{.<dst_fmt>.<src_fmt>} [taddr], source",
+        "",
         "Starts a copy from shared memory to tensor memory.",
         None,
         None,

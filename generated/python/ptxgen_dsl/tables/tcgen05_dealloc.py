@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.dealloc",
         NOWHERE,
-        "tcgen05.dealloc{.exclusive}.<cta_group>.sync.aligned.b32 taddr, columns",
+        "",
         "Releases an allocation of tensor memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.fence",
         NOWHERE,
-        "tcgen05.fence::before_thread_sync",
+        "",
         "Keeps the thread's earlier `tcgen05` operations ahead of its next synchronization.",
         None,
         None,
@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "tcgen05.fence",
         NOWHERE,
-        "tcgen05.fence::after_thread_sync",
+        "",
         "Keeps the thread's later `tcgen05` operations behind its last synchronization.",
         None,
         None,

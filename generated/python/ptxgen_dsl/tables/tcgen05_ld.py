@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.ld",
         NOWHERE,
-        "tcgen05.ld.sync.aligned.<shape>.<num>{.pack::16b}.<type> d, [taddr]{, split}",
+        "",
         "Starts a warp's load from tensor memory into registers.",
         None,
         None,
@@ -74,7 +74,7 @@ VARIANTS = (
     Variant(
         "tcgen05.ld",
         NOWHERE,
-        "tcgen05.ld.red.sync.aligned.<shape>.<num>.<op>{.abs}{.NaN}.<type> d, reduced, [taddr]{, split}",
+        "",
         "Starts a warp's load from tensor memory, and reduces each thread's values.",
         None,
         None,
@@ -149,7 +149,7 @@ VARIANTS = (
     Variant(
         "tcgen05.ld",
         NOWHERE,
-        "tcgen05.ld{.red}.spcompress.sync.aligned.<shape>.<num>.<op>.sp::2:4{.abs}{.NaN}.<type>.b2 indices, kept{, reduced}, [taddr]",
+        "",
         "Starts a warp's load from tensor memory that keeps two of every four values.",
         None,
         None,

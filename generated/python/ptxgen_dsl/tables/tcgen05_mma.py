@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma",
         NOWHERE,
-        "tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}.<collector_a>.<collector_b> [d_tmem], a_desc, b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d}",
+        "",
         "Starts a matrix multiply-add into tensor memory.",
         None,
         None,
@@ -142,7 +142,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma",
         NOWHERE,
-        "tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}{.ashift}.<collector_a>.<collector_b> [d_tmem], [a_tmem], b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d}",
+        "",
         "Starts a matrix multiply-add into tensor memory.",
         None,
         "tmem_a",
@@ -274,7 +274,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma",
         NOWHERE,
-        "tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}.<vector>.<collector_a>.<collector_b> [d_tmem], a_desc, b_desc{, [table]}, idesc, [scale_a], [scale_b], accumulate",
+        "",
         "Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.",
         None,
         None,
@@ -404,7 +404,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma",
         NOWHERE,
-        "tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}.<vector>.<collector_a>.<collector_b> [d_tmem], [a_tmem], b_desc{, [table]}, idesc, [scale_a], [scale_b], accumulate",
+        "",
         "Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.",
         None,
         "tmem_a",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.sp",
         NOWHERE,
-        "tcgen05.mma.sp.<cta_group>.<kind>.<collector_a>.<collector_b> [d_tmem], a_desc, b_desc, [metadata], idesc{, disabled_lanes}, accumulate{, scale_d}",
+        "",
         "Starts a matrix multiply-add into tensor memory, with a sparse A.",
         None,
         None,
@@ -140,7 +140,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.sp",
         NOWHERE,
-        "tcgen05.mma.sp.<cta_group>.<kind>{.ashift}.<collector_a>.<collector_b> [d_tmem], [a_tmem], b_desc, [metadata], idesc{, disabled_lanes}, accumulate{, scale_d}",
+        "",
         "Starts a matrix multiply-add into tensor memory, with a sparse A.",
         None,
         "tmem_a",
@@ -270,7 +270,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.sp",
         NOWHERE,
-        "tcgen05.mma.sp.<cta_group>.<kind>.block_scale.<vector>.<collector_a>.<collector_b> [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate",
+        "",
         "Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.",
         None,
         None,
@@ -398,7 +398,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.sp",
         NOWHERE,
-        "tcgen05.mma.sp.<cta_group>.<kind>.block_scale.<vector>.<collector_a>.<collector_b> [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate",
+        "",
         "Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.",
         None,
         "tmem_a",

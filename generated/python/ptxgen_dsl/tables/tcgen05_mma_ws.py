@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.ws",
         NOWHERE,
-        "tcgen05.mma.ws.<cta_group>.<kind>.<collector> [d_tmem], a_desc, b_desc, idesc, accumulate{, zero_columns}",
+        "",
         "Starts a weight-stationary matrix multiply-add into tensor memory.",
         None,
         None,
@@ -91,7 +91,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.ws",
         NOWHERE,
-        "tcgen05.mma.ws.<cta_group>.<kind>.<collector> [d_tmem], [a_tmem], b_desc, idesc, accumulate{, zero_columns}",
+        "",
         "Starts a weight-stationary matrix multiply-add into tensor memory.",
         None,
         "tmem_a",

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.ws.sp",
         NOWHERE,
-        "tcgen05.mma.ws.sp.<cta_group>.<kind>.<collector> [d_tmem], a_desc, b_desc, [metadata], idesc, accumulate{, zero_columns}",
+        "",
         "Starts a weight-stationary matrix multiply-add into tensor memory, with a sparse A.",
         None,
         None,
@@ -95,7 +95,7 @@ VARIANTS = (
     Variant(
         "tcgen05.mma.ws.sp",
         NOWHERE,
-        "tcgen05.mma.ws.sp.<cta_group>.<kind>.<collector> [d_tmem], [a_tmem], b_desc, [metadata], idesc, accumulate{, zero_columns}",
+        "",
         "Starts a weight-stationary matrix multiply-add into tensor memory, with a sparse A.",
         None,
         "tmem_a",

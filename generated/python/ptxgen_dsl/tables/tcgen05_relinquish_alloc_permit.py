@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.relinquish_alloc_permit",
         NOWHERE,
-        "tcgen05.relinquish_alloc_permit.<cta_group>.sync.aligned",
+        "",
         "Promises that the block allocates no more tensor memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.shift",
         NOWHERE,
-        "tcgen05.shift.<cta_group>.down [taddr]",
+        "",
         "Starts moving the rows of a matrix in tensor memory down by one.",
         None,
         None,

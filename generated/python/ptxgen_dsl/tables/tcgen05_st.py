@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.st",
         NOWHERE,
-        "tcgen05.st.sync.aligned.<shape>.<num>{.unpack::16b}.b32 [taddr]{, split}, values",
+        "",
         "Starts a warp's store from registers to tensor memory.",
         None,
         None,

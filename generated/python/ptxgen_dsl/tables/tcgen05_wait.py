@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tcgen05.wait",
         NOWHERE,
-        "tcgen05.wait::ld.sync.aligned",
+        "",
         "Waits until the thread's `tcgen05.ld` operations have written their registers.",
         None,
         None,
@@ -38,7 +38,7 @@ VARIANTS = (
     Variant(
         "tcgen05.wait",
         NOWHERE,
-        "tcgen05.wait::st.sync.aligned",
+        "",
         "Waits until the thread's `tcgen05.st` operations are complete.",
         None,
         None,

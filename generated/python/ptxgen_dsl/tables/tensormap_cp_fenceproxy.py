@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tensormap.cp_fenceproxy",
         NOWHERE,
-        "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.<sem>.<scope>.sync.aligned [dst], [src], size",
+        "",
         "Copies a tensor map from shared to global memory, and releases it to the tensor copies.",
         None,
         None,

@@ -33,7 +33,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b64 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -78,7 +78,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -123,7 +123,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], ord, value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -171,7 +171,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -220,7 +220,7 @@ VARIANTS = (
         workarounds={
             "tensormap_stride_unit": Workaround(
                 NOWHERE,
-                "tensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, 16;\nld.volatile.<space>.u32 unit, [map + 12 + 4 * ord];\nsetp.eq.u32 is_raw, unit, 16;\nshr.u64 scaled, value, 4;\nselp.b64 scaled, scaled, value, is_raw;\ntensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, scaled;",
+                "",
                 (
                     Statement(
                         opcode=("tensormap.replace.tile", Hole("field", True), Hole("space", True), ".b1024.b64"),
@@ -252,7 +252,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -301,7 +301,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         "packed",
@@ -356,7 +356,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -403,7 +403,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -450,7 +450,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         "narrow",
@@ -498,7 +498,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,
@@ -554,7 +554,7 @@ VARIANTS = (
     Variant(
         "tensormap.replace",
         NOWHERE,
-        "tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value",
+        "",
         "Changes one field of a tiled tensor map in global or shared memory.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "testp",
         NOWHERE,
-        "testp.<property>.<type> p, a",
+        "",
         "Tests which class a float belongs to.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tex",
         NOWHERE,
-        "tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx, dy}{, offset}{, depth}",
+        "",
         "Samples a texture.",
         None,
         None,
@@ -93,7 +93,7 @@ VARIANTS = (
     Variant(
         "tex",
         NOWHERE,
-        "tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0]}] {, lod}{, dx, dy}{, offset}{, depth}",
+        "",
         "Samples one layer of a texture.",
         None,
         None,
@@ -179,7 +179,7 @@ VARIANTS = (
     Variant(
         "tex",
         NOWHERE,
-        "tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0], coords[1], coords[rank-1]}] {, lod}{, dx, dy}{, offset}{, depth}",
+        "",
         "Samples one layer of a texture.",
         None,
         None,
@@ -266,7 +266,7 @@ VARIANTS = (
     Variant(
         "tex",
         NOWHERE,
-        "tex.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {sample, coords[0], coords[1], coords[1]}]{, offset}",
+        "",
         "Reads one sample of a multi-sample texture.",
         None,
         None,
@@ -337,7 +337,7 @@ VARIANTS = (
     Variant(
         "tex",
         NOWHERE,
-        "tex.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, sample, coords[0], coords[1]}]{, offset}",
+        "",
         "Reads one sample from one layer of a multi-sample texture.",
         None,
         None,

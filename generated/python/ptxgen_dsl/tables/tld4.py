@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "tld4",
         NOWHERE,
-        "tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, coords]{, offset}{, depth}",
+        "",
         "Fetches one component of the four texels that bilinear filtering would blend.",
         None,
         None,
@@ -69,7 +69,7 @@ VARIANTS = (
     Variant(
         "tld4",
         NOWHERE,
-        "tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0], coords[1], coords[rank-1]}] {, offset}{, depth}",
+        "",
         "Fetches one component of the four texels that bilinear filtering would blend.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "trap",
         NOWHERE,
-        "trap",
+        "",
         "Aborts the kernel, and reports an error to the host.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "txq",
         NOWHERE,
-        "txq.<query>.b32 d, [texture]",
+        "",
         "Reads a property of a texture or of its sampler.",
         None,
         None,
@@ -47,7 +47,7 @@ VARIANTS = (
     Variant(
         "txq",
         NOWHERE,
-        "txq.level.<query>.b32 d, [texture], lod",
+        "",
         "Reads a size of one mipmap level of a texture.",
         None,
         None,

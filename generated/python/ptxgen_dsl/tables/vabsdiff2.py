@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vabsdiff2",
         NOWHERE,
-        "vabsdiff2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c",
+        "",
         "Gives the absolute differences of two pairs of halves, lane by lane.",
         None,
         None,

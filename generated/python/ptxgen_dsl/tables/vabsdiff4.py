@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vabsdiff4",
         NOWHERE,
-        "vabsdiff4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c",
+        "",
         "Gives the absolute differences of two sets of four bytes, lane by lane.",
         None,
         None,

@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "vadd",
         NOWHERE,
-        "vadd.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}",
+        "",
         "Adds two bytes, halves or words.",
         None,
         None,
@@ -144,7 +144,7 @@ VARIANTS = (
         workarounds={
             "video_upper_half": Workaround(
                 NOWHERE,
-                "vadd.<types>{.<sat>} lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;\nmul.lo.u32 position, dpart, 16;\nbfi.b32 d, lower, c, position, 16;",
+                "",
                 (
                     Statement(
                         opcode=("vadd", Hole("types", True), Optional((Hole("sat", True),), ("sat",))),

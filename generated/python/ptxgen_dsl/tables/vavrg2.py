@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vavrg2",
         NOWHERE,
-        "vavrg2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c",
+        "",
         "Averages two pairs of halves lane by lane, rounding ties away from zero.",
         None,
         None,

@@ -34,7 +34,7 @@ VARIANTS = (
     Variant(
         "vmad",
         NOWHERE,
-        "vmad.<types>{.po}{.<sat>}{.<scale>} d, <asign>a{.<asel><apart>}, b{.<bsel><bpart>}, <csign>c",
+        "",
         "Multiplies two bytes, halves or words, and adds a third value.",
         None,
         None,

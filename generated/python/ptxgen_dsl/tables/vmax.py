@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "vmax",
         NOWHERE,
-        "vmax.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}",
+        "",
         "Gives the larger of two bytes, halves or words.",
         None,
         None,
@@ -144,7 +144,7 @@ VARIANTS = (
         workarounds={
             "video_upper_half": Workaround(
                 NOWHERE,
-                "vmax.<types>{.<sat>} lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;\nmul.lo.u32 position, dpart, 16;\nbfi.b32 d, lower, c, position, 16;",
+                "",
                 (
                     Statement(
                         opcode=("vmax", Hole("types", True), Optional((Hole("sat", True),), ("sat",))),

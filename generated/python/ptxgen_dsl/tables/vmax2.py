@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vmax2",
         NOWHERE,
-        "vmax2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c",
+        "",
         "Gives the maxima of two pairs of halves, lane by lane.",
         None,
         None,

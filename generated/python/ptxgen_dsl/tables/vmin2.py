@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vmin2",
         NOWHERE,
-        "vmin2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c",
+        "",
         "Gives the minima of two pairs of halves, lane by lane.",
         None,
         None,

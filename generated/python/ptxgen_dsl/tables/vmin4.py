@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vmin4",
         NOWHERE,
-        "vmin4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c",
+        "",
         "Gives the minima of two sets of four bytes, lane by lane.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vote",
         NOWHERE,
-        "vote.<mode>.pred d, a",
+        "",
         "Combines a predicate across the active lanes of the warp, on GPUs before Volta.",
         None,
         None,
@@ -32,7 +32,7 @@ VARIANTS = (
     Variant(
         "vote",
         NOWHERE,
-        "vote.ballot.b32 d, a",
+        "",
         "Combines a predicate across the active lanes of the warp, on GPUs before Volta.",
         None,
         None,

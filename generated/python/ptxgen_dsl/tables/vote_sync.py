@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vote.sync",
         NOWHERE,
-        "vote.sync.<mode>.pred d, a, members",
+        "",
         "Tells whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).",
         None,
         None,
@@ -37,7 +37,7 @@ VARIANTS = (
     Variant(
         "vote.sync",
         NOWHERE,
-        "vote.sync.ballot.b32 d, a, members",
+        "",
         "Gathers the lanes' votes into a mask.",
         None,
         None,

@@ -52,7 +52,7 @@ VARIANTS = (
     Variant(
         "vset",
         NOWHERE,
-        "vset.<types>.<cmp>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}",
+        "",
         "Compares two bytes, halves or words, and gives 1 or 0.",
         None,
         None,
@@ -115,7 +115,7 @@ VARIANTS = (
         workarounds={
             "video_upper_half": Workaround(
                 NOWHERE,
-                "vset.<types>.<cmp> lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;\nmul.lo.u32 position, dpart, 16;\nbfi.b32 d, lower, c, position, 16;",
+                "",
                 (
                     Statement(
                         opcode=("vset", Hole("types", True), Hole("cmp", True)),

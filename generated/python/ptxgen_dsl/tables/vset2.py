@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vset2",
         NOWHERE,
-        "vset2.<types>.<cmp>{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c",
+        "",
         "Compares two pairs of halves, lane by lane.",
         None,
         None,

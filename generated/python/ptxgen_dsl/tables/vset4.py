@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vset4",
         NOWHERE,
-        "vset4.<types>.<cmp>{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c",
+        "",
         "Compares two sets of four bytes, lane by lane.",
         None,
         None,

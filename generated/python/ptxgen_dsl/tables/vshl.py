@@ -54,7 +54,7 @@ VARIANTS = (
     Variant(
         "vshl",
         NOWHERE,
-        "vshl.<types>{.<sat>}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}",
+        "",
         "Shifts a byte, half or word left.",
         None,
         None,
@@ -126,7 +126,7 @@ VARIANTS = (
         workarounds={
             "video_upper_half": Workaround(
                 NOWHERE,
-                "vshl.<types>{.<sat>}.<mode> lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;\nmul.lo.u32 position, dpart, 16;\nbfi.b32 d, lower, c, position, 16;",
+                "",
                 (
                     Statement(
                         opcode=(

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "vsub4",
         NOWHERE,
-        "vsub4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c",
+        "",
         "Subtracts two sets of four bytes, lane by lane.",
         None,
         None,

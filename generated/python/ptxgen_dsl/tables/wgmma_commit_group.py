@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wgmma.commit_group",
         NOWHERE,
-        "wgmma.commit_group.sync.aligned",
+        "",
         "Closes a group of the `wgmma.mma_async` operations that were started since the last one.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wgmma.fence",
         NOWHERE,
-        "wgmma.fence.sync.aligned",
+        "",
         "Orders earlier uses of registers before the `wgmma.mma_async` operations that follow.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async",
         NOWHERE,
-        "wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type> d, a, b, accumulate, scale_a, scale_b{, trans_a}, trans_b",
+        "",
         "Starts a matrix multiply-add that the four warps of a warpgroup share.",
         None,
         None,
@@ -95,7 +95,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async",
         NOWHERE,
-        "wgmma.mma_async.sync.aligned.m64n<n>k8.<dtype>.tf32.tf32 d, a, b, accumulate, scale_a, scale_b",
+        "",
         "Starts a matrix multiply-add that the four warps of a warpgroup share.",
         None,
         None,
@@ -164,7 +164,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async",
         NOWHERE,
-        "wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate, scale_a, scale_b",
+        "",
         "Starts a matrix multiply-add that the four warps of a warpgroup share.",
         None,
         None,
@@ -238,7 +238,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async",
         NOWHERE,
-        "wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.<dtype>.<atype>.<btype> d, a, b, accumulate",
+        "",
         "Starts a matrix multiply-add that the four warps of a warpgroup share.",
         None,
         None,
@@ -315,7 +315,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async",
         NOWHERE,
-        "wgmma.mma_async.sync.aligned.m64n<n>k256.<dtype>.b1.b1.and.popc d, a, b, accumulate",
+        "",
         "Starts a warpgroup's count of the bits that each row of A shares with each column of B.",
         None,
         None,

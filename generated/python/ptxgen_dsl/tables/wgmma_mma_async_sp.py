@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async.sp",
         NOWHERE,
-        "wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type> d, a, b, metadata, selector, accumulate, scale_a, scale_b{, trans_a}, trans_b",
+        "",
         "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
         None,
         None,
@@ -103,7 +103,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async.sp",
         NOWHERE,
-        "wgmma.mma_async.sp.sync.aligned.m64n<n>k16.<dtype>.tf32.tf32 d, a, b, metadata, selector, accumulate, scale_a, scale_b",
+        "",
         "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
         None,
         None,
@@ -181,7 +181,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async.sp",
         NOWHERE,
-        "wgmma.mma_async.sp.sync.aligned.m64n<n>k64.<dtype>.<atype>.<btype> d, a, b, metadata, selector, accumulate, scale_a, scale_b",
+        "",
         "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
         None,
         None,
@@ -262,7 +262,7 @@ VARIANTS = (
     Variant(
         "wgmma.mma_async.sp",
         NOWHERE,
-        "wgmma.mma_async.sp.sync.aligned.m64n<n>k64{.satfinite}.<dtype>.<atype>.<btype> d, a, b, metadata, selector, accumulate",
+        "",
         "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
         None,
         None,

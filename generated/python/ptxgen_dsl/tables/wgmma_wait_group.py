@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wgmma.wait_group",
         NOWHERE,
-        "wgmma.wait_group.sync.aligned pending",
+        "",
         "Waits until all but the newest groups of `wgmma.mma_async` operations are complete.",
         None,
         None,

@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wmma.load",
         NOWHERE,
-        "wmma.load.<matrix>.sync.aligned.<order>.<shape>.<space>.<type> d, [addr]{, stride}",
+        "",
         "Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.",
         None,
         None,
@@ -96,7 +96,7 @@ VARIANTS = (
     Variant(
         "wmma.load",
         NOWHERE,
-        "wmma.load.<matrix>.sync.aligned.<order>.<shape>.<space>.<type> d, [addr]{, stride}",
+        "",
         "Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.",
         None,
         None,
@@ -172,7 +172,7 @@ VARIANTS = (
     Variant(
         "wmma.load",
         NOWHERE,
-        "wmma.load.<matrix>.sync.aligned.<order>.<shape>.<space>.<type> d, [addr]{, stride}",
+        "",
         "Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.",
         None,
         None,

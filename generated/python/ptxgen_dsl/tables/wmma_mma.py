@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.<dtype>.<ctype> d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -85,7 +85,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.<dtype>.<type>.<type>.<ctype> d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -163,7 +163,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.<dtype>.<type>.<type>.<ctype> d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -241,7 +241,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>{.<rnd>}.<dtype>.<type>.<type>.<ctype> d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -320,7 +320,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.<dtype>.<type>.<type>.<ctype>{.satfinite} d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -399,7 +399,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.sync.aligned.row.col.<shape>.<dtype>.<type>.<type>.<ctype>{.satfinite} d, a, b, c",
+        "",
         "Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.",
         None,
         None,
@@ -476,7 +476,7 @@ VARIANTS = (
     Variant(
         "wmma.mma",
         NOWHERE,
-        "wmma.mma.<bit_op>.popc.sync.aligned.row.col.<shape>.<dtype>.<type>.<type>.<ctype> d, a, b, c",
+        "",
         "Combines each row of A with each column of B bit by bit, counts the ones, and adds C.",
         None,
         None,

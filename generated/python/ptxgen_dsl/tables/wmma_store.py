@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "wmma.store",
         NOWHERE,
-        "wmma.store.d.sync.aligned.<order>.<shape>.<space>.<type> [addr], values{, stride}",
+        "",
         "Stores the result of `wmma.mma` from a warp's registers to memory.",
         None,
         None,
@@ -61,7 +61,7 @@ VARIANTS = (
     Variant(
         "wmma.store",
         NOWHERE,
-        "wmma.store.d.sync.aligned.<order>.<shape>.<space>.<type> [addr], values{, stride}",
+        "",
         "Stores the result of `wmma.mma` from a warp's registers to memory.",
         None,
         None,

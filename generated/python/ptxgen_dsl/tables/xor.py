@@ -8,7 +8,7 @@ VARIANTS = (
     Variant(
         "xor",
         NOWHERE,
-        "xor.<type> d, a, b",
+        "",
         "Keeps the bits in which two values differ.",
         None,
         None,
