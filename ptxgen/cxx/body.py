@@ -65,6 +65,10 @@ class Body:
     has_warnings: bool  # which mention the template parameter `Lazy`
 
     @property
+    def has_checks(self) -> bool:
+        return bool(self.assertions or self.alarms or self.refusals)
+
+    @property
     def size(self) -> int:
         """About how many tokens a compiler reads for its branches."""
         return sum(20 + 25 * (len(own.assertions) + len(own.alarms)) + own.statement.size for own in self.branches)

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from ptxgen.cxx.signature import Parameter, Signature, TemplateParameter, only_if
@@ -47,16 +47,14 @@ def call(name: str, signature: Signature, *leading: str, changed: Mapping[int, s
     return Call(name, explicit, arguments)
 
 
-@dataclass(frozen=True)
-class Short:
+class Short(NamedTuple):
     """An overload that leaves out tags."""
 
     signature: Signature
     places: tuple[int, ...]  # where each of its parameters stands in the full overload
 
 
-@dataclass(frozen=True)
-class Forwarder:
+class Forwarder(NamedTuple):
     """An overload whose whole body is one call of another."""
 
     signature: Signature

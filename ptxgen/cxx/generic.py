@@ -70,8 +70,3 @@ def _arrays(function: Function) -> dict[str, str]:
                 array = f"{names.scalar(operand.type)}[{operand.count}]" if operand.count else ""
                 types.setdefault(operand.name, set()).add(array)
     return {name: array for name, (array, *others) in types.items() if array and not others}
-
-
-def declared_words(found: list[Choice]) -> list[str]:
-    """The words that are no shapes, each once."""
-    return sorted({word for choice in found for word in choice.words if "<" not in word})

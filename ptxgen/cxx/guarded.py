@@ -25,6 +25,7 @@ FOLDER = "guarded"  # of the headers; also the namespace
 
 class GuardedWrapper(Wrapper):
     helper_prefix = f"{FOLDER}_"
+    inner_scope = f"{FOLDER}::"
 
     def __init__(self, plain: Wrapper, guard_name: str) -> None:
         self.plain, self.overload = plain, plain.overload
@@ -33,10 +34,6 @@ class GuardedWrapper(Wrapper):
         self.absorbed = plain.absorbed
         self.signature = _with_guard(plain.signature, guard_name)
         self.core = None
-
-    @property
-    def namespace(self) -> str:
-        return f"{self.style.namespace}::{FOLDER}"
 
     @property
     def may_share(self) -> bool:

@@ -36,7 +36,6 @@ _FLAG_TESTS = {
 class HazardMacro(NamedTuple):
     hazard: Hazard
     name: str
-    function: str  # the deprecated one, for a warning
     switch: str  # the macro that a user defines to get the form as it is
     conditions: list[str]  # for `#if`; all hold in a build that is hit
     literal: str  # the message, as a C++ string
@@ -113,16 +112,9 @@ def macros(instruction: Instruction, prefix: str) -> list[HazardMacro]:
     for hazard in instruction.hazards:
         allow = switch(hazard, prefix)
         message = f"{instruction.name} is {hazard.harm} in this build. {hazard.message} Define {allow} to accept this"
-        found.append(
-            HazardMacro(
-                hazard,
-                macro(instruction.name, hazard, prefix),
-                f"{instruction.stem}_{hazard.name}",
-                allow,
-                _conditions(instruction, hazard, prefix),
-                _literal(message if hazard.stops else f"{message}.", is_asm=hazard.stops),
-            )
-        )
+        literal = _literal(message if hazard.stops else f"{message}.", is_asm=hazard.stops)
+        conditions = _conditions(instruction, hazard, prefix)
+        found.append(HazardMacro(hazard, macro(instruction.name, hazard, prefix), allow, conditions, literal))
     return found
 
 

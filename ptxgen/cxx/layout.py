@@ -20,12 +20,7 @@ class Layout:
     checks: list[Check]
     blocks: list[tuple[Check | None, list[Function]]]  # with a check, the functions have stand-ins
     leaders: dict[str, Function]  # by the name of a function: the one whose stand-in its own calls
-
-
-@dataclass(frozen=True)
-class Literal:
-    """What the header's twin in `detail/literal/` holds."""
-
+    # What the header's twin in `detail/literal/` holds.
     form_lists: list[splicing.FormList]
     written_out: list[Helper]
 
@@ -45,11 +40,16 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
 
     by_name = {function.name: function for function in functions}
     late = ([function.name for function in members] for gate, members in blocks.items() if gate)
+    writer = splicing.WrittenOut(macro, functions[0].name.upper().rstrip("_"))
+    wrappers = (wrapper for function in functions for wrapper in function.wrappers if wrapper.is_written_out)
+    written_out = [wrapper.helper(wrapper.written_out_name, writer.chain(wrapper.body)) for wrapper in wrappers]
     return Layout(
         in_order(supports),
         list(checks.values()),
         [(checks[gate] if gate else None, members) for gate, members in blocks.items()],
         {name: by_name[leader] for names in late for name, leader in stand_ins.leaders(names).items()},
+        writer.form_lists,
+        written_out,
     )
 
 
@@ -65,10 +65,3 @@ def kept_apart(blocks: Sequence[tuple[Check | None, list[Function]]], stem: str)
         for check, members in blocks
         if check and sum(function.size for function in members) > _LONG_BLOCK
     }
-
-
-def literal(functions: Sequence[Function], macro: str) -> Literal:
-    writer = splicing.WrittenOut(macro, functions[0].name.upper().rstrip("_"))
-    wrappers = (wrapper for function in functions for wrapper in function.wrappers)
-    definitions = [wrapper.written_out(writer) for wrapper in wrappers if wrapper.is_written_out]
-    return Literal(writer.form_lists, definitions)

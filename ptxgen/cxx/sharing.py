@@ -10,13 +10,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from ptxgen.core.lines import Open
 from ptxgen.cxx import asm, splicing
 from ptxgen.cxx.body import Body, Branch
-from ptxgen.cxx.cases import Case
+from ptxgen.cxx.signature import TemplateParameter
+from ptxgen.cxx.splicing import WORDS
 
 _T = TypeVar("_T")
 
@@ -25,7 +26,6 @@ FEWEST_BRANCHES = 4
 # What sharing costs a compiler, in tokens of a body: the shared function with its header, and each wrapper's words.
 _COST_OF_FUNCTION = 600
 _COST_OF_MEMBER = 200
-WORDS = "Words"  # the template parameter that holds the words, and the slot that they fill
 # `.m64n8k16` has three, so that `k16` can differ between functions while `n8` differs between branches.
 _WORD = re.compile(r"\.?[A-Za-z_:]*[0-9]*")
 
@@ -44,12 +44,11 @@ class Shared:
 
     @property
     def chain(self) -> splicing.Chain:
-        return splicing.chain(self.body, self._spell)
+        return splicing.chain(self.body, partial(splicing.with_splices, words=list(self.words.values())))
 
-    def _spell(self, case: Case, statement: asm.Statement) -> splicing.Spelling:
-        forms = (case.texts(form) | {WORDS: words} for form in case.plainest for words in self.words.values())
-        spliced = statement.spliced(case.constants | {WORDS: WORDS})
-        return splicing.Spelling(spliced, opcodes=splicing.examples(statement, forms))
+    @property
+    def parameter(self) -> TemplateParameter:
+        return TemplateParameter(f"{self.name}_words", WORDS)
 
 
 def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body, Shared]:
@@ -72,12 +71,7 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
 def _without_opcode(branch: Branch) -> object:
     statement = branch.statement
     around = (branch.assertions, branch.alarms, statement.locals, statement.tied, statement.copies)
-    lists: tuple[Sequence[object], ...] = (
-        *around,
-        statement.outputs,
-        statement.inputs,
-        *statement.with_opcode([]).text,
-    )
+    lists: list[Sequence[object]] = [*around, statement.outputs, statement.inputs, *statement.with_opcode([]).text]
     return branch.condition, statement.effect, statement.returned, *map(tuple, lists)
 
 

@@ -105,16 +105,8 @@ class Signature:
         return "sizeof...(Hints)"
 
     @property
-    def address_guards(self) -> list[TemplateParameter]:
-        """The entries of `template` that keep address parameters from taking tags, arrays and the like.
-
-        They let an integer through, so that the wrapper can refuse it in words.
-        """
-        return [only_if("address", p.constant) for p in self.parameters if p.kind == "address"]
-
-    @property
     def integer_guards(self) -> list[TemplateParameter]:
-        """Further template parameters, which keep address parameters from taking integers too."""
+        """Further template parameters, which keep address parameters from taking integers."""
         addresses = (p.constant for p in self.parameters if p.kind == "address" and p.constant)
         return [only_if("no_integer", address) for address in addresses]
 
@@ -228,6 +220,7 @@ def _address(own: api.Parameter, template: list[TemplateParameter]) -> Parameter
         const = "const " if all(operand.const for operand in own.operands) else ""
         return Parameter("address", name, f"{const}void* {name}", own.doc, concrete=True)
     constant = names.camel(name) + "Ptr"
+    # The test keeps tags, arrays and the like out. It lets an integer through, which the wrapper refuses in words.
     template += [TemplateParameter("class", constant), only_if("address", constant)]
     pointee = f"detail::pointee<{constant}>"
     return Parameter("address", name, f"{constant} {name}", own.doc, pointee, checked=True, constant=constant)

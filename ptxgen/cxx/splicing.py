@@ -8,8 +8,7 @@ their own in `detail/literal/`, which no other compiler has to read.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ptxgen.cxx.asm import Asm, Statement
@@ -19,11 +18,11 @@ from ptxgen.cxx.tags import Box, Combination, Selector
 
 # Up to this many forms of a case are written out for every compiler.
 _MOST_IN_PLACE = 2
+WORDS = "Words"  # in a shared body: the template parameter that holds the words, and the slot that they fill
 _LONGEST_COMMENT = 250  # characters of opcodes above a spliced statement
 
 
-@dataclass(frozen=True)
-class FormList:
+class FormList(NamedTuple):
     """A macro that writes out a branch's everyday forms."""
 
     name: str
@@ -77,26 +76,21 @@ def spliced(body: Body) -> Chain:
     def spell(case: Case, statement: Statement) -> Spelling:
         if not _needs_splicing(case, statement):
             return _in_place(body, case, statement)
-        return _spliced(case, statement, is_refused and not is_refused_once)
+        return with_splices(case, statement, is_refused and not is_refused_once)
 
     return chain(body, spell, is_refused_once)
 
 
-def _spliced(case: Case, statement: Statement, is_refused: bool) -> Spelling:
-    opcodes = examples(statement, map(case.texts, case.plainest))
-    return Spelling(statement.spliced(case.constants), is_refused, opcodes=opcodes)
-
-
-def examples(statement: Statement, forms: Iterable[Mapping[str, str]]) -> list[str]:
-    """The opcodes of the first few forms, each of which gives the text of the open slots."""
+def with_splices(case: Case, statement: Statement, is_refused: bool = False, words: Sequence[str] = ("",)) -> Spelling:
+    """`words` has those of each function that shares the statement; see `sharing`."""
     opcodes: list[str] = []
-    for fills in forms:
+    for fills in (case.texts(form) | {WORDS: own} for form in case.plainest for own in words):
         opcode = statement.filled_opcode(fills)
         if opcodes and sum(map(len, opcodes)) + len(opcode) > _LONGEST_COMMENT:
             break
         if opcode not in opcodes:
             opcodes.append(opcode)
-    return opcodes
+    return Spelling(statement.spliced(case.constants | {WORDS: WORDS}), is_refused, opcodes=opcodes)
 
 
 class WrittenOut:
@@ -117,7 +111,7 @@ class WrittenOut:
         if not _needs_splicing(case, statement):
             return _in_place(body, case, statement)
         if not case.everyday:
-            return _spliced(case, statement, is_refused=True)
+            return with_splices(case, statement, is_refused=True)
         positions = tuple(case.positions[slot] for slot in statement.open_slots)
         forms = _forms(tuple(body.dispatch.selectors), positions, tuple(sorted(case.everyday)), case.box)
         complete = len(case.everyday) == len(case.rows)

@@ -18,7 +18,7 @@ from ptxgen.cxx.body import Body
 from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.forwarders import Call, Forwarder
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.signature import ANY_TEMPLATE, Signature, TemplateParameter
+from ptxgen.cxx.signature import ANY_TEMPLATE, Signature, TemplateParameter, only_if
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
 _LAZY = TemplateParameter("detail::lazy", "Lazy", "detail::on_call")  # a warning mentions it, and so waits for a call
@@ -38,6 +38,7 @@ class Wrapper:
 
     function: Function  # set by the function that it is an overload of
     helper_prefix = ""  # starts the names of its functions in `detail`
+    inner_scope = ""  # such as `guarded::`
 
     def __init__(self, overload: Overload, style: Style) -> None:
         self.overload, self.name, self.leaves, self.style = overload, overload.name, overload.leaves, style
@@ -47,10 +48,6 @@ class Wrapper:
         self.checks_integers = False  # the same for integers, where another overload has a value in an address's place
         self.core: Wrapper | None = None  # the overload that it forwards to
         self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
-
-    @property
-    def namespace(self) -> str:
-        return self.style.namespace
 
     @cached_property
     def interface(self) -> object:
@@ -157,7 +154,8 @@ class Wrapper:
         group = [other for other in self.function.wrappers if other.core is self.core] if self.core else [self]
         served = [self] if signature is self.signature else group
         is_checked = any(wrapper.checks_addresses for wrapper in served)
-        template = [entry for entry in signature.template if is_checked or entry not in signature.address_guards]
+        tests = [only_if("address", own.constant) for own in signature.parameters if own.kind == "address"]
+        template = [entry for entry in signature.template if is_checked or entry not in tests]
         if any(wrapper.checks_integers for wrapper in served):
             template += signature.integer_guards
         return template
@@ -169,14 +167,10 @@ class Wrapper:
         template = self._template(signature)
         if not self.core and self.body.has_warnings:
             template.append(_LAZY)
-        elif not (template or self._needs_no_template):
+        elif not template and (len(self.function.wrappers) > 1 or self.body.has_checks):
+            # Only a template waits for a call before it checks anything. A plain function costs a compiler less.
             template.append(ANY_TEMPLATE)
         return signature.with_template(*template)
-
-    @property
-    def _needs_no_template(self) -> bool:
-        """Only a template waits for a call before it checks anything. A plain function costs a compiler less."""
-        return len(self.function.wrappers) == 1 and not (self.body.assertions or self.body.alarms or self.body.refusals)
 
     @property
     def read_if(self) -> str:
@@ -196,14 +190,7 @@ class Wrapper:
     def written_out_name(self) -> str:
         return f"{self.helper_prefix}{self.name.rstrip('_')}_written_out_{self.function.wrappers.index(self) + 1}"
 
-    def written_out(self, writer: splicing.WrittenOut) -> Helper:
-        """For compilers that cannot splice."""
-        return self._helper(self.written_out_name, writer.chain(self.body))
-
-    def shared_helper(self, shared: sharing.Shared) -> Helper:
-        return self._helper(shared.name, shared.chain, TemplateParameter(f"{shared.name}_words", sharing.WORDS))
-
-    def _helper(self, name: str, chain: splicing.Chain, *leading: TemplateParameter) -> Helper:
+    def helper(self, name: str, chain: splicing.Chain, *leading: TemplateParameter) -> Helper:
         template = [*leading, *self._template(self.signature)]
         if self.body.has_warnings:
             template.append(_LAZY)
@@ -315,4 +302,4 @@ class Function:
     @property
     def scope(self) -> str:
         """What stands before its name in a call that no other function may take, such as `::ptxgen::`."""
-        return f"::{self.wrappers[0].namespace}::"
+        return f"::{self.wrappers[0].style.namespace}::{self.wrappers[0].inner_scope}"

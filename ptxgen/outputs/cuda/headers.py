@@ -68,9 +68,9 @@ class Headers:
     def _laid_out(self, header: str, functions: Sequence[Function]) -> Variables:
         relative = header.removeprefix(f"{self._prefix}/")
         up = "../" * relative.count("/")
-        found, literal = layout.layout(functions, self._tables, self._macro), layout.literal(functions, self._macro)
-        twin = f"detail/literal/{relative}" if literal.written_out else ""
-        return {"header": header, "functions": functions, "up": up, "twin": twin, **vars(found), **vars(literal)}
+        found = layout.layout(functions, self._tables, self._macro)
+        twin = f"detail/literal/{relative}" if found.written_out else ""
+        return {"header": header, "functions": functions, "up": up, "twin": twin, **vars(found)}
 
     def _late_parts(self, variables: Variables) -> dict[str, str]:
         stem = variables["header"].removeprefix(f"{self._prefix}/").removesuffix(".cuh")
@@ -120,13 +120,12 @@ class Headers:
                 "header": f"{self._prefix}/detail/{shared.support}.cuh",
                 "shared": shared,
                 "supports": layout.in_order(members[0].own_supports - {"refusal"} | {"splicing"}),
-                "helper": members[0].shared_helper(shared),
+                "helper": members[0].helper(shared.name, shared.chain, shared.parameter),
             }
 
     def generic(self) -> Iterator[Variables]:
         if self.spec.generic:
-            choices = generic.choices(self._lowered)
-            yield {"choices": choices, "words": generic.declared_words(choices)}
+            yield {"choices": generic.choices(self._lowered)}
 
     def call_tests(self) -> Variables:
         functions = self._lowered.functions
