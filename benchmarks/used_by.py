@@ -73,7 +73,7 @@ def main(rounds):
         "--used-by --target sm_90a": used_by("--target", "sm_90a"),
         "--used-by": used_by(),
         "each instruction's header": own_headers(),
-        "the ready headers": "".join(re.findall(r"#include <ptxgen.*\n", GEMM.read_text())),
+        "the example's includes": "".join(re.findall(r"#include <ptxgen.*\n", GEMM.read_text())),
     }
     nvrtc = nvrtc_worker.load(locate.nvrtc())
     for result, target in (("PTX", "compute_90a"), ("a cubin", "sm_90a")):

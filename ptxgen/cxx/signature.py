@@ -92,7 +92,7 @@ class Signature:
         return listed[::-1] + (["Hints..."] if self.hints else [])
 
     def with_template(self, *template: TemplateParameter) -> Signature:
-        return replace(self, template=template)
+        return self if template == self.template else replace(self, template=template)
 
     @property
     def dependent_value(self) -> str:
