@@ -8,7 +8,8 @@ import re
 WIDTH = 120
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 # What matters to the choice of a break: strings, brackets, and the separators after which a line may end.
-_MARKS = re.compile(rf"{_STRING}|[(){{}}]|<(?![ =])|(?<![ -])>|, | && | \|\| ")
+# Each choice starts with a plain character, which lets `re` skip the others quickly.
+_MARKS = re.compile(rf"{_STRING}|\(|\)|\{{|\}}|<(?![ =])|>(?<![ -]>)|, | && | \|\| ")
 _SECTION = re.compile(rf' *:?(?:[^" ]++|{_STRING}|"| (?!:[ )]))++| :')  # up to a colon of an asm statement
 
 
@@ -51,8 +52,8 @@ def _parted(line: str, indent: int) -> tuple[str, str] | None:
     """Breaks after the separator with the fewest brackets around it, or else at a space inside a string."""
     depth, best, string = 0, None, None
     for mark in _MARKS.finditer(line):
-        text = mark[0]
-        if mark.end() > WIDTH + 1 and (best or string or text[0] == '"'):
+        text, end = mark[0], mark.end()
+        if end > WIDTH + 1 and (best or string or text[0] == '"'):
             string = mark if text[0] == '"' else string
             break
         if text[0] == '"':
@@ -61,8 +62,8 @@ def _parted(line: str, indent: int) -> tuple[str, str] | None:
             depth += 1
         elif text in ")}>":
             depth -= 1
-        elif mark.end() > WIDTH // 4 and (best is None or depth <= best[0]):
-            best = depth, mark.end()
+        elif end > WIDTH // 4 and (best is None or depth <= best[0]):
+            best = depth, end
     if best:
         return line[: best[1]].rstrip(), line[best[1] :]
     if string is None:
