@@ -127,9 +127,6 @@ class Statement:
         lines = ["".join([part if isinstance(part, str) else spell(part) for part in line]) for line in self.text]
         return Asm(lines, self.outputs, self.inputs, self.effect)
 
-    def filled_opcode(self, fills: Mapping[str, str]) -> str:
-        return "".join([fills[part.slot] if type(part) is Open else str(part) for part in self.opcode])
-
     def in_macro(self, parameters: Sequence[str]) -> Asm:
         """The statement as the body of a macro, which has a parameter for the text of each open slot."""
         found = self.literal({slot: f'" {name} "' for slot, name in zip(self.open_slots, parameters, strict=True)})

@@ -76,7 +76,7 @@ class Check:
     def needs(self) -> str:
         return advice.needs(self.gate, self.tables)
 
-    @property
+    @functools.cached_property
     def remedies(self) -> list[tuple[str, str]]:
         """For the GPUs on which another build would have the gate open: their `#if` condition, and the advice."""
         gpus = list(dict.fromkeys(target.number for target in self.tables.targets.by_name.values()))

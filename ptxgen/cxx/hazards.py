@@ -14,7 +14,8 @@ deprecated function, with a message that says what goes wrong. In any other buil
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ptxgen.api import leaves
@@ -72,7 +73,8 @@ def switch(hazard: Hazard, prefix: str) -> str:
     return f"{prefix}_ALLOW_{hazard.name.upper()}"
 
 
-def affected(case: Case) -> dict[Hazard, list[Row]]:
+@lru_cache(maxsize=256)
+def affected(case: Case) -> Mapping[Hazard, list[Row]]:
     """The hazards of one branch of a wrapper, each with the rows that it concerns."""
     variant = case.leaf.variant
     found = {hazard: [row for row in case.leaf.rows if hazard in variant.hazards_of(row)] for hazard in variant.hazards}

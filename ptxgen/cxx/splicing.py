@@ -11,7 +11,8 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ptxgen.cxx.asm import Asm, Statement
+from ptxgen.core.lines import Open
+from ptxgen.cxx.asm import Asm, Statement, Text
 from ptxgen.cxx.body import Body, Branch
 from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Box, Combination, Selector
@@ -83,14 +84,20 @@ def spliced(body: Body) -> Chain:
 
 def with_splices(case: Case, statement: Statement, is_refused: bool = False, words: Sequence[str] = ("",)) -> Spelling:
     """`words` has those of each function that shares the statement; see `sharing`."""
+    opcodes = _some_opcodes(case, tuple(statement.opcode), tuple(words))
+    return Spelling(statement.spliced(case.constants | {WORDS: WORDS}), is_refused, opcodes=opcodes)
+
+
+@functools.lru_cache(maxsize=4096)  # a guarded call has the same
+def _some_opcodes(case: Case, parts: tuple[Text, ...], words: tuple[str, ...]) -> Sequence[str]:
     opcodes: list[str] = []
     for fills in (case.texts(form) | {WORDS: own} for form in case.plainest for own in words):
-        opcode = statement.filled_opcode(fills)
+        opcode = "".join([fills[part.slot] if type(part) is Open else str(part) for part in parts])
         if opcodes and sum(map(len, opcodes)) + len(opcode) > _LONGEST_COMMENT:
             break
         if opcode not in opcodes:
             opcodes.append(opcode)
-    return Spelling(statement.spliced(case.constants | {WORDS: WORDS}), is_refused, opcodes=opcodes)
+    return opcodes
 
 
 class WrittenOut:
