@@ -37,19 +37,6 @@ class FirstOperands:
 Text = str | Open | FirstOperands
 
 
-class Bound(NamedTuple):
-    """An operand of an asm statement, such as `"=r"(d)`. With a `macro`, it is what that expands to."""
-
-    constraint: str
-    value: str
-    macro: str = ""
-
-    def __str__(self) -> str:
-        if not self.macro:
-            return f'"{self.constraint}"({self.value})'
-        return f'{self.macro}("{self.constraint}", {self.value})' if self.constraint else f"{self.macro}({self.value})"
-
-
 class Local(NamedTuple):
     """A variable that holds an operand's registers."""
 
@@ -71,8 +58,8 @@ class Asm(NamedTuple):
     """One `asm(...)`, with no slot left open."""
 
     lines: list[str]  # each as it stands between quotes
-    outputs: Sequence[Bound]
-    inputs: Sequence[Bound]
+    outputs: Sequence[str]  # such as `"=r"(d)`, or a macro that expands to several of those
+    inputs: Sequence[str]
     effect: str
     spliced: Sequence[str] = ()  # the C++ constants whose text the compiler puts into the lines
     first_spliced: int = 0  # the number of the operand that stands for the first of those
@@ -86,8 +73,8 @@ class Statement:
     locals: list[Local] = field(default_factory=list)
     tied: list[str] = field(default_factory=list)  # the packs of registers that may not move across it
     text: list[list[Text]] = field(default_factory=list)  # line by line
-    outputs: list[Bound] = field(default_factory=list)
-    inputs: list[Bound] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     returned: str = ""
     effect: str = "pure"
@@ -136,7 +123,7 @@ class Statement:
         """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
         lines = self.literal({slot: f"%{n}" for n, slot in enumerate(self.open_slots, self.operands)}).lines
         spliced = [constants[slot] for slot in self.open_slots]
-        texts = [Bound("", constant, f"{self.macro}_TEXT") for constant in spliced]
+        texts = [f"{self.macro}_TEXT({constant})" for constant in spliced]
         return Asm(lines, self.outputs, self.inputs + texts, self.effect, spliced, self.operands)
 
 
@@ -154,8 +141,8 @@ def _compact(block: Statement) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _bindings(constraint: str, value: str, length: int) -> Sequence[Bound]:
-    return [Bound(constraint, f"{value}[{n}]") for n in range(length)] or [Bound(constraint, value)]
+def _bindings(constraint: str, value: str, length: int) -> Sequence[str]:
+    return [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
 
 
 def _vector(registers: Sequence[str]) -> str | FirstOperands:
@@ -174,7 +161,7 @@ class _Builder:
             self.parameters[next(reversed(leaf.operands))] = signature.guard
         with located(leaf.variant.where):
             self.plan = AsmPlan(leaf.statement, staged=staged)
-        self.result = Statement(macro, effect=leaf.form.effect)
+        self.result = Statement(macro, effect=leaf.statement.effect)
 
     def build(self) -> Statement:
         result, plan, lines = self.result, self.plan, self.leaf.lines
@@ -199,7 +186,7 @@ class _Builder:
         section = result.outputs if binding.modifiers else result.inputs
         if length in _HAS_LIST:
             result.supports.add(_HAS_LIST[length])
-            section.append(Bound(binding.constraint, value, f"{result.macro}_EACH_{length}"))
+            section.append(f'{result.macro}_EACH_{length}("{binding.constraint}", {value})')
         else:
             section += _bindings(binding.constraint, value, length)
         result.operands += length or 1
