@@ -46,7 +46,7 @@ class Binding(NamedTuple):
     @property
     def constraint(self) -> str:
         """Such as `=r`."""
-        return self.modifiers + self.letter
+        return self.modifiers + LETTERS[self.register]
 
     @property
     def elements(self) -> list[Binding]:
@@ -139,7 +139,8 @@ class AsmPlan:
             move = (f"mov.{operand.register}", "")
             carrier = carrier._replace(load=move, store=move)
         if carrier.load and carrier.store:
-            constraint = constraint._replace(early=False)  # what is bound is written only after the last instruction
+            # What is bound is written only after the last instruction, and so never early.
+            constraint = Constraint(constraint.written, constraint.initialised)
             (load, suffix), (store, infix) = carrier.load, carrier.store
             for element, held in enumerate(self._declare(operand, f"{operand.name}_")):
                 bound = _Bound(operand.name, None if carrier.parts > 1 else element)
@@ -207,12 +208,16 @@ class AsmPlan:
             for name, first in numbers.items()
         }
 
-        def spell(part: str | Open | _Bound) -> str | Open | _Vector:
-            if isinstance(part, _Bound):
-                return vector(names[part.name]) if part.element is None else names[part.name][part.element]
-            return part.replace(sign, sign + sign) if isinstance(part, str) else part
+        def spell(part: Open | _Bound) -> str | Open | _Vector:
+            if isinstance(part, Open):
+                return part
+            return vector(names[part.name]) if part.element is None else names[part.name][part.element]
 
-        return [list(map(spell, line)) for line in self._lines]
+        doubled = sign + sign
+        return [
+            [part.replace(sign, doubled) if isinstance(part, str) else spell(part) for part in line]
+            for line in self._lines
+        ]
 
 
 @lru_cache(maxsize=4096)
