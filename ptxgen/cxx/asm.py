@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ptxgen.api.leaves import Leaf
+from ptxgen.core.guard import guarded
 from ptxgen.core.lines import Open
 from ptxgen.core.operands import Operand
 from ptxgen.core.plan import AsmPlan, Binding
@@ -95,11 +96,16 @@ class Statement:
         around = len(self.locals) + 2 * len(self.tied) + len(self.copies) + (1 if self.returned else 0)
         return 20 + 9 * (self.operands + len(self.open_slots) + around)
 
-    def with_opcode(self, opcode: list[Text]) -> Statement:
+    def text_with(self, opcode: list[Text]) -> list[list[Text]]:
         number, place = self.opcode_at
         text = [*self.text[:number], list(self.text[number]), *self.text[number + 1 :]]
         text[number][place] = opcode
-        return replace(self, text=text, opcode_at=(number, slice(place.start, place.start + len(opcode))))
+        return text
+
+    def with_opcode(self, opcode: list[Text]) -> Statement:
+        number, place = self.opcode_at
+        opcode_at = number, slice(place.start, place.start + len(opcode))
+        return replace(self, text=self.text_with(opcode), opcode_at=opcode_at)
 
     @cached_property
     def open_slots(self) -> list[str]:
@@ -128,7 +134,10 @@ class Statement:
 
 
 def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False) -> Statement:
-    """`staged` puts early outputs in temporaries, for compilers that have no early-clobber constraint."""
+    """With a guard in the signature, the statement gets a predicate.
+
+    `staged` puts early outputs in temporaries, for compilers that have no early-clobber constraint.
+    """
     return _Builder(leaf, signature, macro, staged).build()
 
 
@@ -153,18 +162,19 @@ class _Builder:
     """Finds the C++ expression for each binding of the plan."""
 
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
-        self.leaf, self.signature = leaf, signature
+        self.signature, self.tables, self.ptx = signature, leaf.variant.tables, leaf.statement
         self.parameters = {
             a.name: p for a, p in zip(leaf.arguments, signature.parameters, strict=True) if isinstance(a, Operand)
         }
         if signature.guard:
-            self.parameters[next(reversed(leaf.operands))] = signature.guard
+            self.ptx, predicate = guarded(self.ptx, self.tables.types["pred"])
+            self.parameters[predicate.name] = signature.guard
         with located(leaf.variant.where):
-            self.plan = AsmPlan(leaf.statement, staged=staged)
-        self.result = Statement(macro, effect=leaf.statement.effect)
+            self.plan = AsmPlan(self.ptx, staged=staged)
+        self.result = Statement(macro, effect=self.ptx.effect)
 
     def build(self) -> Statement:
-        result, plan, lines = self.result, self.plan, self.leaf.lines
+        result, plan, lines = self.result, self.plan, self.ptx.lines
         for binding in plan.bindings.values():
             self.bind(binding)
         result.tied = [parameter.name for parameter in self.parameters.values() if parameter.kind == "tie"]
@@ -195,7 +205,7 @@ class _Builder:
     def expression(self, binding: Binding, parameter: Parameter | None) -> str:
         """The C++ expression for its register, or array of registers. Notes what happens to it before and after."""
         operand, length, carrier = binding.operand, binding.length, _TYPES[binding.register]
-        constraint = self.leaf.statement.constraints[operand.name]
+        constraint = self.ptx.constraints[operand.name]
         name = parameter.name if parameter else names.variable(operand.name)
         if parameter and parameter is self.signature.guard:
             return f"detail::bit({name})"
@@ -224,7 +234,7 @@ class _Builder:
         if parameter is None:
             returned = self.signature.return_type
             if returned == "auto":
-                returned = own_type(operand, self.signature.parameters, self.leaf.variant.tables)
+                returned = own_type(operand, self.signature.parameters, self.tables)
             held = name
             self.result.returned = name if returned == type_ else f"detail::to<{returned}>({name})"
             if guard := self.signature.guard:

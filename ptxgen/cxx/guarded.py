@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ptxgen.api.leaves import Leaf
 from ptxgen.core import guard as guards
 from ptxgen.cxx import names, sharing
 from ptxgen.cxx.body import Body, Branch, statements
@@ -51,9 +50,9 @@ class GuardedWrapper(Wrapper):
         return replace(plain, branches=branches, supports=supports)
 
     def _guarded(self, branch: Branch) -> Branch:
-        statement, staged = statements(_with_predicate(branch.case.leaf), self.signature, self.style.macro)
+        statement, staged = statements(branch.case.leaf, self.signature, self.style.macro)
         workarounds = tuple((found, self._guarded(own)) for found, own in branch.workarounds)
-        return replace(branch, statement=statement, staged=staged, workarounds=workarounds)
+        return Branch(branch.case, branch.condition, branch.assertions, branch.alarms, statement, staged, workarounds)
 
 
 def twin(lowered: Lowered, prefix: str) -> Lowered:
@@ -75,11 +74,6 @@ def twin(lowered: Lowered, prefix: str) -> Lowered:
         return replace(function, wrappers=wrappers, header=moved(function.header), find_shared=lambda: shared)
 
     return Lowered(lowered.interface, moved(lowered.header), tuple(map(of_function, lowered.functions)))
-
-
-def _with_predicate(leaf: Leaf) -> Leaf:
-    statement, _ = guards.guarded(leaf.statement, leaf.variant.tables.types["pred"])
-    return replace(leaf, statement=statement)
 
 
 def _with_guard(signature: Signature, name: str) -> Signature:

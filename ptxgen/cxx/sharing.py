@@ -71,7 +71,7 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
 def _without_opcode(branch: Branch) -> object:
     statement = branch.statement
     around = (branch.assertions, branch.alarms, statement.locals, statement.tied, statement.copies)
-    lists: list[Sequence[object]] = [*around, statement.outputs, statement.inputs, *statement.with_opcode([]).text]
+    lists: list[Sequence[object]] = [*around, statement.outputs, statement.inputs, *statement.text_with([])]
     return branch.condition, statement.effect, statement.returned, *map(tuple, lists)
 
 
