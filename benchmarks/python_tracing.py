@@ -96,11 +96,11 @@ def compiling_time(language, by_hand):
         return seconds_of(sources.compiled, language, kernel)
 
 
-def tracing_times(language):
+def tracing_times(language, traces):
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         calls = sources.imported(source(language, False), Path(one)).kernel
         by_hand = sources.imported(source(language, True), Path(other)).kernel
-        return [(tracing_time(language, calls), tracing_time(language, by_hand)) for _ in range(1 + TRACES)]
+        return [(tracing_time(language, calls), tracing_time(language, by_hand)) for _ in range(traces)]
 
 
 def _prepare():
@@ -124,9 +124,8 @@ def main():
         starts = [in_new_process(starting_times, language) for _ in range(PROCESSES)]
         importing, loading = (1000 * statistics.median(step) for step in zip(*starts, strict=True))
         print(f"{language}: {importing:.1f} ms to import, and {loading:.0f} ms more for the first function")
-        first, *later = in_new_process(tracing_times, language)
-        report("tracing", later)
-        report("tracing for the first time", [first])
+        report("tracing", in_new_process(tracing_times, language, 1 + TRACES)[1:])
+        report("tracing for the first time", [in_new_process(tracing_times, language, 1)[0] for _ in range(PROCESSES)])
         sides = [[in_new_process(compiling_time, language, side) for side in (False, True)] for _ in range(PROCESSES)]
         report("compiling for the first time", sides)
 
