@@ -110,6 +110,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            optimized=False,  # folding a template's constants takes longer than it saves
             bytecode_cache=_CompiledTemplates(cache) if cache else None,
             extensions=["jinja2.ext.do"],
         )
