@@ -122,6 +122,7 @@ def test_the_upper_half_of_a_signed_product(gpu):
     [
         ("cvt", "bit_cast<unsigned short>(cvt_rp_ftz_f16_f32(__uint_as_float(w[0])))", 1, 0),
         ("cvt", "isnan(cvt_rna_tf32_f32<float>(__uint_as_float(w[0])))", 0x7F800001, 1),
+        ("bfe", "bfe(int(w[0]), 33, 4)", 0x12345678, 0),
         ("bfi", "bfi(w[0], w[0] >> 4, 11, 44)", 0x12345678, 0xA2B3C567),
         ("div", "isnan(div_approx_ftz(1e-41f, 1e-41f))", 0, 1),
         ("div", "isnan(div_full_ftz(1e-41f, 1e-41f))", 0, 1),

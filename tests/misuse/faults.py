@@ -141,6 +141,7 @@ SCALAR_VIDEO = {
 IN_SASS = [
     ("add", "packed_add_constant", "mov.b32 e, 0x50003; add.s16x2 e, a, e;" + UPPER, r"VIADD\.16x2 [^;]*, 0x0 ;"),
     ("add", "packed_add_constant", "mov.b32 e, 0x50003; add.u16x2 e, e, a;" + UPPER, r"VIADD\.16x2 [^;]*, 0x0 ;"),
+    ("bfe", "sign_past_word_constant", "bfe.s32 d, a, 33, 4;", r"\A(?!.*(?:SHF\.R\.S|SGXT))"),
     ("bfi", "long_field_constant", "bfi.b32 d, a, b, 11, 44;", "0x7ff800"),
     ("cvt", "half_without_flush", "cvt.rp.ftz.f16.f32 low, a; cvt.u32.u16 d, low;", r"\A(?!.*FTZ).*F2F\.F16\.F32\.RP"),
     ("cvt", "tf32_loses_nan", "cvt.rna.tf32.f32 d, a;", r"\A(?!.*(?:FADD|FMUL|0x7fff)).*LOP3[^;]*0xffffe000"),

@@ -7,7 +7,7 @@
 #ifndef PTXGEN_BFE_CUH
 #define PTXGEN_BFE_CUH
 
-#include "detail/core.cuh"
+#include "detail/hazards/bfe.cuh"
 
 #define PTXGEN_HAS_BFE (PTXGEN_SM > 0)
 
@@ -32,9 +32,22 @@ PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
     asm("bfe.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 32, AType>) {
+#if PTXGEN_WORK_AROUND_BFE_SIGN_PAST_WORD_CONSTANT
+    uint32_t d;
+    asm("{\n\t"
+      ".reg .b32 start;\n\t"
+      "and.b32 start, %1, 0xFF;\n\t"
+      "min.u32 start, start, 31;\n\t"
+      "bfe.s32 %0, %2, start, %3;\n\t"
+      "}"
+      : "=r"(d)
+      : "r"(pos), "r"(detail::to<uint32_t>(a)), "r"(len));
+    return detail::to<AType>(d);
+#else
     uint32_t d;
     asm("bfe.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, AType>) {
     uint64_t d;
     asm("bfe.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(pos), "r"(len));

@@ -5,6 +5,7 @@
 
 #include "../bfe.cuh"
 #include "../detail/guard.cuh"
+#include "../detail/hazards/bfe.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -19,11 +20,28 @@ PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
       : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 32, AType>) {
+#if PTXGEN_WORK_AROUND_BFE_SIGN_PAST_WORD_CONSTANT
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{\n\t"
+      ".reg .b32 start;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "and.b32 start, %1, 0xFF;\n\t"
+      "min.u32 start, start, 31;\n\t"
+      "bfe.s32 %0, %2, start, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "r"(pos), "r"(detail::to<uint32_t>(a)), "r"(len), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ bfe.s32 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, AType>) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ bfe.u64 %0, %1, %2, %3; }"
