@@ -151,5 +151,5 @@ def test_the_blackwell_gemm_builds_without_asm_packed_bits_or_a_warning(tmp_path
 def test_the_examples_in_the_manual_compile():
     page = (toolchains.ROOT / "docs" / "operand-types.rst").read_text()
     blocks = re.findall(r"code-block:: cuda\n((?:\n|   .*\n)+)", page)
-    assert len(blocks) == 3
-    builds.ptx("nvrtc", "".join(blocks), "sm_100a")
+    assert len(blocks) == 4
+    builds.ptx("nvcc", "".join(blocks), "sm_100a")

@@ -110,7 +110,7 @@ NOT_ON_AMD = {
 def test_misuse_is_reported_with_the_callers_line(vendor):
     only = {"shuffle_index<64>(*p, 1)": "at most max_warp_size"} if vendor == "nvidia" else NOT_ON_AMD
     cases = MISUSE | only
-    body = "struct Counted { DEVICE ~Counted() {} };\n#line 1000\n"
+    body = "struct Counted { DEVICE ~Counted() {} };\n#line 90000\n"
     text = builds.source(body + "".join(f"KERNEL k{n}(int* p) {{ {call}; }}\n" for n, call in enumerate(cases)))
     if vendor == "nvidia":
         log = builds.cuda(text, "nvrtc").log
@@ -120,7 +120,7 @@ def test_misuse_is_reported_with_the_callers_line(vendor):
         ).stderr
     errors = re.split(r"^(?=.* error: )", log, flags=re.MULTILINE)
     for n, (call, words) in enumerate(cases.items()):
-        first = next((error for error in errors if re.search(rf"(line |<stdin>:){1000 + n}\b", error)), "")
+        first = next((error for error in errors if re.search(rf"(line |<stdin>:){90000 + n}\b", error)), "")
         assert words in first.partition("\n")[0], call
 
 
