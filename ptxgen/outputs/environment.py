@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import jinja2
 from jinja2.bccache import Bucket
-from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
 from ptxgen import bundled
@@ -60,23 +58,7 @@ class _Loader(jinja2.FileSystemLoader):
         return source, filename, is_current
 
 
-class _Context(Context):
-    def call(self, called: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        """Jinja asks each callable which context it wants, which takes as long as a short macro does."""
-        if type(called) is Macro and kwargs.keys() <= {"_loop_vars"}:  # Jinja adds that one, and no macro gets it
-            return called(self.eval_ctx, *args)
-        return super().call(called, *args, **kwargs)
-
-
-class _Environment(jinja2.Environment):
-    context_class = _Context
-
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Each render copies them, and Jinja's own `ChainMap` is slow to copy."""
-        return {**self.globals, **(d or {})}
-
-
-class _Sandbox(_Environment, SandboxedEnvironment):
+class _Sandbox(SandboxedEnvironment):
     """A template can read what it is given. It cannot reach Python's internals, and so no files or programs."""
 
     def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
@@ -103,7 +85,7 @@ class Templates:
         loader = _Loader(folders)
         self.names = loader.names
         # With no folder of the user's there is nothing to guard against, and the sandbox is slower.
-        self.environment = (_Sandbox if folders else _Environment)(
+        self.environment = (_Sandbox if folders else jinja2.Environment)(
             loader=loader,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
