@@ -1,6 +1,7 @@
 """The commands on machines unlike the usual one: no `fork`, another locale, no home folder, a full disk."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -123,3 +124,9 @@ def test_nvrtc_is_found_under_its_windows_name(tmp_path, monkeypatch, toolkit, l
     found = locate.nvrtc()
     monkeypatch.undo()
     assert found == path and locate.include_folder(found) == tmp_path / toolkit / "include"
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, such as Debian 12's, matches `(?:x)*+` wrongly. `(?>(?:x)*)` means the same, and works."""
+    sources = (toolchains.ROOT / "ptxgen").rglob("*.py")
+    assert [path.name for path in sources if re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8"))] == []

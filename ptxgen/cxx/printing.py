@@ -10,7 +10,7 @@ _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 # What matters to the choice of a break: strings, brackets, and the separators after which a line may end.
 # Each choice starts with a plain character, which lets `re` skip the others quickly.
 _MARKS = re.compile(rf"{_STRING}|\(|\)|\{{|\}}|<(?![ =])|>(?<![ -]>)|, | && | \|\| ")
-_SECTION = re.compile(rf' *:?(?:[^" ]++|{_STRING}|"| (?!:[ )]))++| :')  # up to a colon of an asm statement
+_SECTION = re.compile(rf' *:?(?>(?:[^" ]++|{_STRING}|"| (?!:[ )]))+)| :')  # up to a colon of an asm statement
 
 
 def fitted(text: str) -> str:

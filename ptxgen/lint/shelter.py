@@ -17,7 +17,7 @@ _NO_CODE = re.compile(rf"{tokens.DIRECTIVE}|{tokens.COMMENT}", re.MULTILINE)
 # What the compiler moves no access across.
 _BARRIER = re.compile(
     r"__sync(?:threads|warp)\w*\(|__threadfence\w*\("
-    r'|(?:__)?asm\b(?:"(?:[^"\\]|\\.)*+"|[^";])*?"memory"\s*\)'
+    r'|(?:__)?asm\b(?:"(?>(?:[^"\\]++|\\.)*)"|[^";])*?"memory"\s*\)'
 )
 _NO_ACCESS = re.compile(r"_cast$|^__(?:cvta|sync|threadfence)|^(?:min|max|u?int\w*_t)$")  # calls, by their names
 _NEARBY = 2000  # characters

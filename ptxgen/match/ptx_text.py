@@ -64,7 +64,7 @@ def unquoted(text: str) -> str:
 def _template(text: str) -> str:
     """The joined string literals of C++, up to an asm statement's operand lists. Other text stays as it is."""
     tokens = re.findall(rf'{_STRING}|{COMMENT}|[:;]|\bR"\(.*?\)"|#?\w+', text, re.DOTALL)
-    if not re.match(rf'(?:\s|{COMMENT})*+(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
+    if not re.match(rf'(?>(?:\s++|{COMMENT})*)(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
         return text
     pieces, in_operands = [], False
     for token in tokens:

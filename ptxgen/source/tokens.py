@@ -9,10 +9,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-COMMENT = r"//(?:\\\r?\n|[^\n])*+|/\*(?s:.*?)(?:\*/|\Z)"
-STRING = r'(?:u8|[uUL])?R"(?P<fence>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|"(?:[^"\\\n]|\\\r?\n|\\.)*+"'
+COMMENT = r"//(?>(?:[^\\\n]++|\\\r?\n|\\)*)|/\*(?s:.*?)(?:\*/|\Z)"
+_QUOTED = r'"(?>(?:[^"\\\n]++|\\\r?\n|\\.)*)"'
+STRING = r'(?:u8|[uUL])?R"(?P<fence>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|' + _QUOTED
 CHARACTER = r"(?<![0-9a-fA-F])'(?:[^'\\\n]|\\.){1,10}'"
-DIRECTIVE = rf'^[ \t]*\#(?:\\\r?\n|{COMMENT}|"(?:[^"\\\n]|\\\r?\n|\\.)*+"|[^\n])*+'
+DIRECTIVE = rf'^[ \t]*\#(?>(?:[^\\/"\n]++|\\\r?\n|{COMMENT}|{_QUOTED}|[^\n])*)'
 
 _TOKEN = re.compile(
     rf"(?P<directive>{DIRECTIVE})|(?P<space>[ \t]+|\\\r?\n|\s|{COMMENT})|(?P<string>{STRING})|(?P<name>[A-Za-z_]\w*)"

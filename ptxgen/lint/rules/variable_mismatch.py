@@ -32,7 +32,7 @@ from ptxgen.source.model import Asm, Binding
 _INTEGER_LETTERS = {8: "", 16: "h", 32: "r", 64: "l"}
 _FLOAT_LETTERS = {32: "f", 64: "d"}
 _PLAINEST = {"float": "f", "double": "d", "uint32_t": "r", "int32_t": "r", "uint64_t": "l"}
-_DECLARATION = re.compile(r"(?P<type>\b\w++|[*>])(?:\s|&|const\b)*+(?P<name>\w++)\s*[=,;){]")
+_DECLARATION = re.compile(r"(?P<type>\b\w++|[*>])(?>(?:\s|&|const\b)*)(?P<name>\w++)\s*[=,;){]")
 
 
 def check(file: File) -> Iterator[Fault]:

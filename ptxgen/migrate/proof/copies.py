@@ -10,7 +10,7 @@ from ptxgen.migrate import patch
 from ptxgen.source import files
 from ptxgen.source.model import Edit
 
-_UP_TO_THE_TEXT = re.compile(r"(?:/\*.*?\*/|//[^\n]*|[^(])*+\(", re.DOTALL)
+_UP_TO_THE_TEXT = re.compile(r"(?>(?:/\*.*?\*/|//[^\n]*|[^(])*)\(", re.DOTALL)
 _MARKER = re.compile(r"/\*ptxgen:(\d+)\*/")
 _FUNCTION = re.compile(
     r"^(?:\.\w+\s+)*?\.(?:entry|func)\s+(?:\.attribute\S*\s*)?(?:\([^)]*\)\s*)?([\w$]+)", re.MULTILINE
