@@ -230,6 +230,7 @@ def test_files_over_the_limits_are_refused_unless_they_have_no_ptx():
     table = b"const int t[] = {\n" + b"1,2,3,4,5,6,7,8,\n" * 900_000 + b"};\n"
     save("big.h", table + POLL), save("table.h", table)
     save("big.py", b"#" * 2**21 + b"\n" + CUTE.format(operand="a", comment="").encode())
+    save("chain.cu", b"bool b = " + b"a<" * 1_000_000 + b"a;\n" + POLL)
     save("many.cu", b'#define A asm("exit;");\n' + b"A " * 20_001)
     capped = ["bash", "-c", 'ulimit -v 2000000; exec "$@"', "-", sys.executable, "-m", "ptxgen", "lint", "."]
     result = subprocess.run(capped, capture_output=True, text=True)
@@ -237,6 +238,7 @@ def test_files_over_the_limits_are_refused_unless_they_have_no_ptx():
     assert [line.partition(":")[0] for line in result.stderr.splitlines() if "limit of" in line] == [
         "big.h",
         "big.py",
+        "chain.cu",
         "many.cu",
     ]
 

@@ -15,6 +15,7 @@ from ptxgen.source.model import Source
 # A syntax tree takes up to 320 bytes for a character of C++, and 930 for one of Python. These keep a run within 2 GB.
 MAX_CXX_MIB = 3
 MAX_PYTHON_MIB = 1
+MAX_ANGLE_BRACKETS = 20_000  # in one C++ statement. Each may open a template, and costs the parser 5 kB until the `;`
 _MAX_HELD = 2**20
 
 _ASM = re.compile(r"asm(?:__)?\b|inline_(?:asm|ptx)")
@@ -34,15 +35,14 @@ def handle_each(
         where = Location(path.as_posix())
         try:
             source = read(path)
-            limit = MAX_PYTHON_MIB if source.is_python else MAX_CXX_MIB
-            if len(source.text) <= limit * 2**20:
+            if (excess := _excess(source)) is None:
                 if held and held + len(source.text) > _MAX_HELD:
                     release_trees()
                     held = 0
                 held += len(source.text)
                 handle(source)
             elif _may_use_ptx(source, namespace):
-                problems.add(where, f"the file is larger than the limit of {limit} MiB for one that uses PTX")
+                problems.add(where, excess)
         except InputError as error:
             if any(problem.where and problem.where.path != where.path for problem in error.problems):
                 raise  # a broken spec, which would spoil every file
@@ -50,6 +50,16 @@ def handle_each(
         except RecursionError:
             problems.add(where, "an expression in the file nests too deeply")
     return problems
+
+
+def _excess(source: Source) -> str | None:
+    """Why the file is too much to parse, if it is."""
+    limit = MAX_PYTHON_MIB if source.is_python else MAX_CXX_MIB
+    if len(source.text) > limit * 2**20:
+        return f"the file is larger than the limit of {limit} MiB for one that uses PTX"
+    if not source.is_python and any(part.count("<") > MAX_ANGLE_BRACKETS for part in source.text.split(";")):
+        return f"a statement has more than the limit of {MAX_ANGLE_BRACKETS:,} '<' characters"
+    return None
 
 
 def _may_use_ptx(source: Source, namespace: str) -> bool:
