@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from ptxgen.source import cxx_model
 from ptxgen.source.directives import Directives
 from ptxgen.source.model import Source
 from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts
@@ -23,7 +24,7 @@ class Structure:
 
     @cached_property
     def directives(self) -> Directives:
-        return Directives.read(self.source)
+        return cxx_model.model(self.source).directives
 
     @cached_property
     def marks(self) -> list[re.Match[str]]:
