@@ -4,9 +4,9 @@ instruction: ldmatrix
 summary: Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
 manual: warp-level-matrix-instructions-ldmatrix
 description: |
-  Each lane names one row of 16 bytes. With 8 rows to a matrix, lanes 0 to 7 name the rows of the first, lanes 8 to 15
-  those of the second, and so on. The length of `d` gives the number of matrices; one of 16 by 16 takes two
-  registers.
+  Each lane names one row, which has 16 bytes, or 8 with `.s4`. With 8 rows to a matrix, lanes 0 to 7 name the rows of
+  the first, lanes 8 to 15 those of the second, and so on. The length of `d` gives the number of matrices; one of 16 by
+  16 takes two registers.
 generic: true
 effect: memory
 modifiers:
@@ -15,15 +15,18 @@ modifiers:
   packed: b6x16_p32 b4x16_p64
 let:
   all_lanes: {num=x4 or m16n16 and num=x2: all_lanes}  # whether every lane names a row
+  row_bytes: {s4: 8, else: 16}
 operands:
   d: out b32[num] -- This lane's part of each matrix.
-  row: <space> const void* -- The row that this lane names, aligned to 16 bytes.
+  row: <space> const void* -- The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 expects:
   - whole_warp
-  - row % 16 == 0 if all_lanes
+  - row % number(row_bytes) == 0 if all_lanes
   - in_shared(row) if all_lanes
-  - row % 16 == 0 or laneid >= 8 * count(d) if not all_lanes
+  - row % number(row_bytes) == 0 or laneid >= 8 * count(d) if not all_lanes
   - in_shared(row) or laneid >= 8 * count(d) if not all_lanes
+  - row % 16 == 0 or sm > 75 if m8n8 and num=x1|x2  # sm_75 needs a valid address from every lane
+  - in_shared(row) or sm > 75 if m8n8 and num=x1|x2
 requires:
   always: sm_75 ptx 6.5
   m16n16 or packed: blackwell

@@ -18,6 +18,10 @@ let:
   reg: {type=f32|s32|f64: <type>, else: b32}
   regs: {type=f16 and matrix!=c: 8, else: = elements * bits(type) / bits(reg) / 32}
   alignment: = min(regs * bits(reg) / 8, 16)  # the manual asks for all of `d`, but CUDA's own strides are of 16 bytes
+  dense:  # the elements of a row, or of a column for `.col`
+    matrix=a and order=row or matrix=b and order=col: = shape.k
+    order=row: = shape.n
+    else: = shape.m
   element: {type=s4|u4|b1: void, else: <type>}
 operands:
   d: out <reg>[regs] of <type> -- This lane's part of the matrix.
@@ -28,6 +32,7 @@ expects:
   - not in_local(addr) if space=generic
   - addr % number(alignment) == 0
   - stride % (8 * number(alignment) // bits(type)) == 0
+  - stride == 0 or stride >= number(dense)
 requires:
   always: sm_70 ptx 6.3
   type=s8|u8|s32: sm_72
@@ -62,7 +67,7 @@ exceptions:
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `d`. That binds the stride as well as the address.
   - The stride counts elements, not bytes, also where they are narrower than a byte.
-  - A stride shorter than a dense row or column is undefined, so 0 does not repeat one.
+  - A stride shorter than a dense row or column is undefined. The checks let 0 pass, since kernels use it to repeat a row.
 example: |
   __device__ void load_a(unsigned (&a)[8], const unsigned short* tile, unsigned stride) {
     ptxgen::wmma_load_a_row_m16n16k16_f16(ptxgen::space_global, a, tile, stride);

@@ -14,6 +14,7 @@ modifiers:
 let:
   reg: {type=f16: f16x2, else: <type>}
   alignment: = min(shape.m * shape.n * bits(type) / 256, 16)  # as for `wmma.load`
+  dense: {order=row: = shape.n, else: = shape.m}
 operands:
   addr: <space> <type>* -- The first element.
   values: <reg>[shape.m * shape.n * bits(type) / bits(reg) / 32] -- This lane's part of the matrix.
@@ -23,6 +24,7 @@ expects:
   - not in_local(addr) if space=generic
   - addr % number(alignment) == 0
   - stride % (8 * number(alignment) // bits(type)) == 0
+  - stride == 0 or stride >= number(dense)  # as for `wmma.load`
 requires:
   always: sm_70 ptx 6.3
   type=s32: sm_72

@@ -26,11 +26,12 @@ operands:
   b_desc: tcgen05_matrix_descriptor -- The matrix descriptor of B in shared memory.
   idesc: tcgen05_instruction_descriptor -- The instruction descriptor, with the shape and the exact types.
   accumulate: pred -- Whether to add to D; false overwrites it.
-  table: tmem_address if decompress::lut::b -- The look-up tables of B in tensor memory.
+  table: tmem_address if decompress::lut::b -- The look-up tables of B in tensor memory, at an even column.
   disabled_lanes: u32[4 * cta_group] -- One bit for each lane of D to leave unchanged.
   scale_d: imm 0..15 -- D is divided by 2 to this power before the addition.
   scale_a: tmem_address -- The scale factors of A in tensor memory.
   scale_b: tmem_address -- The scale factors of B in tensor memory.
+expects: table % 2 == 0
 rules:
   scale_d: kind=kind::f16|kind::tf32
   ashift: collector_a!=collector::a::fill|collector::a::use

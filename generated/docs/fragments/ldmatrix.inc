@@ -94,4 +94,4 @@ Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.
      - This lane's part of each matrix.
    * - ``row``
      - shared or generic address
-     - The row that this lane names, aligned to 16 bytes.
+     - The row that this lane names, aligned to 16 bytes, or to 8 with ``.s4``.

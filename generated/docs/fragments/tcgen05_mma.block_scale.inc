@@ -202,7 +202,7 @@ The same rules hold as above.
      - Whether to add to D; false overwrites it.
    * - ``table``
      - ``tmem_address`` or ``u32``
-     - The look-up tables of B in tensor memory.
+     - The look-up tables of B in tensor memory, at an even column.
    * - ``a_tmem``
      - ``tmem_address`` or ``u32``
      - A in tensor memory.

@@ -327,7 +327,7 @@ The same rules hold as above.
      - One bit for each lane of D to leave unchanged.
    * - ``table``
      - ``tmem_address`` or ``u32``
-     - The look-up tables of B in tensor memory.
+     - The look-up tables of B in tensor memory, at an even column.
    * - ``a_tmem``
      - ``tmem_address`` or ``u32``
      - A in tensor memory.

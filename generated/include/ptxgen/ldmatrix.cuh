@@ -43,7 +43,7 @@ namespace ptxgen {
 ///
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -51,7 +51,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_d6d329(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_d6d329(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_15b7f9(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_15b7f9(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(SpaceType space, DType&& d, Others... others) {
 ///
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -125,7 +125,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_d6d329(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_d6d329(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -141,7 +141,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_15b7f9(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_15b7f9(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(SpaceType space, DType&& d, Others... oth
 ///
 /// Needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_5eac99(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -210,7 +210,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_5eac99(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_312ca2(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_312ca2(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -234,7 +234,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_0148bb(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_41c888(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_0148bb(row));
+    PTXGEN_CHECK(detail::checks::ldmatrix_41c888(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])

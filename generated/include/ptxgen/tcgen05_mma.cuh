@@ -24,6 +24,9 @@
 #include "detail/tags/collector_b.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
+#ifdef PTXGEN_CHECKED
+#include "detail/checks/tcgen05_mma.cuh"
+#endif
 
 #define PTXGEN_HAS_TCGEN05_MMA (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
@@ -1150,7 +1153,7 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Oth
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1163,6 +1166,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1204,7 +1209,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
@@ -1219,6 +1224,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1275,7 +1282,7 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(KindType kind, CtaGroupType cta_
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_tmem A in tensor memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1288,6 +1295,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1329,7 +1338,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_tmem A in tensor memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
@@ -1344,6 +1353,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1400,7 +1411,7 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(KindType kind, CtaGroupTy
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
@@ -1416,6 +1427,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1445,7 +1458,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_gr
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
@@ -1461,6 +1474,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(kind_t<Kind>
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1490,7 +1505,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(kind_t<Kind>
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_tmem A in tensor memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
@@ -1506,6 +1521,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1535,7 +1552,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_tmem A in tensor memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
+/// @param table The look-up tables of B in tensor memory, at an even column.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
@@ -1551,6 +1568,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(kind_
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_mma_8b0d5c(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");

@@ -7,7 +7,8 @@
 //
 // Pitfall: The stride counts elements, not bytes, also where they are narrower than a byte.
 //
-// Pitfall: A stride shorter than a dense row or column is undefined, so 0 does not repeat one.
+// Pitfall: A stride shorter than a dense row or column is undefined. The checks let 0 pass, since kernels use it to
+// repeat a row.
 #ifndef PTXGEN_WMMA_LOAD_CUH
 #define PTXGEN_WMMA_LOAD_CUH
 
@@ -26,10 +27,7 @@
 #include "detail/shared/wmma_load_body_2.cuh"
 #include "detail/shared/wmma_load_body_3.cuh"
 #include "detail/shared/wmma_load_body_4.cuh"
-#include "detail/shared/wmma_load_body_5.cuh"
-#include "detail/shared/wmma_load_body_6.cuh"
-#include "detail/shared/wmma_load_c_body_7.cuh"
-#include "detail/shared/wmma_load_c_body_8.cuh"
+#include "detail/shared/wmma_load_c_body_5.cuh"
 
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16 (PTXGEN_SM >= 80)
@@ -194,7 +192,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -204,7 +203,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -214,7 +214,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -305,7 +306,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -314,7 +316,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -323,7 +326,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -468,7 +472,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -478,7 +483,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -488,7 +494,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -579,7 +586,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8ea020(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f62503(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -588,7 +596,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_5bd79b(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d15d1c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -597,7 +606,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_aebb7e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_678a42(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -654,12 +664,77 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_row_m8n32k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_a_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -742,7 +817,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -752,7 +828,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -762,7 +839,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -856,7 +934,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -866,7 +945,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -876,7 +956,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -911,7 +992,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_a_row_m32n8k16>(space_t<Space>{}, d, addr);
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_row_m32n8k16>(space_t<Space>{}, d, addr);
 #else
   return detail::wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
 #endif
@@ -934,12 +1015,77 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_a_row_m32n8k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_a_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1017,7 +1163,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1026,7 +1173,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1035,7 +1183,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1108,19 +1257,22 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_830f14(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_65b90b(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0679f(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -1200,7 +1352,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e929c(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1209,7 +1362,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cbe527(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1218,7 +1372,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e89c2(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1300,7 +1455,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e929c(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1309,7 +1465,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cbe527(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1318,7 +1475,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e89c2(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1400,7 +1558,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3c6270(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_befb13(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1409,7 +1568,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6c0d49(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_e2c53f(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1418,7 +1578,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_61d966(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_b90f07(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1511,7 +1672,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1521,7 +1683,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1531,7 +1694,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1622,7 +1786,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1631,7 +1796,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1640,7 +1806,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1785,7 +1952,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1795,7 +1963,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1805,7 +1974,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1896,7 +2066,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8ea020(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c9e44b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1905,7 +2076,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_5bd79b(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_897f1c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1914,7 +2086,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_aebb7e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_723b32(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1971,12 +2144,77 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_col_m8n32k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_a_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -2059,7 +2297,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2069,7 +2308,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2079,7 +2319,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2173,7 +2414,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2183,7 +2425,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2193,7 +2436,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2228,7 +2472,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_a_col_m32n8k16>(space_t<Space>{}, d, addr);
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_col_m32n8k16>(space_t<Space>{}, d, addr);
 #else
   return detail::wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
 #endif
@@ -2251,12 +2495,77 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_a_col_m32n8k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_a_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -2334,7 +2643,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2343,7 +2653,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2352,7 +2663,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2425,19 +2737,22 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9bca46(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_7d7c59(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b8a2cd(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -2528,7 +2843,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2538,7 +2854,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2548,7 +2865,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2639,7 +2957,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2648,7 +2967,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2657,7 +2977,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2802,7 +3123,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2812,7 +3134,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2822,7 +3145,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2916,7 +3240,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2926,7 +3251,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2936,7 +3262,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2971,7 +3298,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_b_row_m8n32k16>(space_t<Space>{}, d, addr);
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_row_m8n32k16>(space_t<Space>{}, d, addr);
 #else
   return detail::wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
 #endif
@@ -2994,12 +3321,77 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_b_row_m8n32k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_b_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -3082,7 +3474,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3092,7 +3485,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3102,7 +3496,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3193,7 +3588,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8ea020(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c9e44b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3202,7 +3598,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_5bd79b(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_897f1c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3211,7 +3608,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_aebb7e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_723b32(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3268,12 +3666,77 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_row_m32n8k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_b_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -3351,7 +3814,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3360,7 +3824,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3369,7 +3834,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3442,19 +3908,22 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9bca46(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_7d7c59(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b8a2cd(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -3545,7 +4014,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3555,7 +4025,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3565,7 +4036,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3656,7 +4128,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3665,7 +4138,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3674,7 +4148,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3819,7 +4294,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3829,7 +4305,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3839,7 +4316,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3933,7 +4411,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3943,7 +4422,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3953,7 +4433,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3988,7 +4469,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_b_col_m8n32k16>(space_t<Space>{}, d, addr);
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_col_m8n32k16>(space_t<Space>{}, d, addr);
 #else
   return detail::wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
 #endif
@@ -4011,12 +4492,77 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_b_col_m8n32k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_b_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    uint32_t d_reg[4];
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -4099,7 +4645,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4109,7 +4656,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4119,7 +4667,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4210,7 +4759,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8ea020(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f62503(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4219,7 +4769,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_5bd79b(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d15d1c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4228,7 +4779,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_aebb7e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_678a42(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4285,12 +4837,77 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_col_m32n8k16>(space_t<Space>{}, d, addr,
-      stride);
-#else
-  return detail::wmma_load_b_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    uint32_t d_reg[1];
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
+      : "=r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -4368,7 +4985,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4377,7 +4995,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4386,7 +5005,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4459,19 +5079,22 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_830f14(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_65b90b(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0679f(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -4551,7 +5174,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e929c(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4560,7 +5184,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cbe527(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4569,7 +5194,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e89c2(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4651,7 +5277,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e929c(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4660,7 +5287,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cbe527(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4669,7 +5297,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e89c2(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4751,7 +5380,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3c6270(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_befb13(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4760,7 +5390,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6c0d49(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_e2c53f(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4769,7 +5400,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_61d966(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_b90f07(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4859,7 +5491,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4868,7 +5501,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4877,7 +5511,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4912,7 +5547,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
@@ -4937,12 +5572,77 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_row_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5022,7 +5722,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5031,7 +5732,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5040,7 +5742,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5075,7 +5778,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
@@ -5100,12 +5803,77 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5185,7 +5953,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5194,7 +5963,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5203,7 +5973,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5238,7 +6009,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
@@ -5263,12 +6034,77 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5348,7 +6184,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5357,7 +6194,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5366,7 +6204,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5401,7 +6240,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
@@ -5426,12 +6265,77 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_col_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5511,7 +6415,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5520,7 +6425,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5529,7 +6435,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5564,7 +6471,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
@@ -5589,12 +6496,77 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5674,7 +6646,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_a82487(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5683,7 +6656,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f84bbe(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5692,7 +6666,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_f59f91(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5727,7 +6702,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
+  return detail::wmma_load_c_body_5<detail::wmma_load_c_body_5_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
       addr);
 #else
   return detail::wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
@@ -5752,12 +6727,77 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
-      addr, stride);
-#else
-  return detail::wmma_load_c_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    float d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    uint32_t d_reg[8];
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5821,21 +6861,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -5907,21 +6950,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_787a66(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_95637c(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_28155f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b21b63(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_25c170(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_04cc3d(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -5993,21 +7039,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ee6840(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3b1ffb(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ce731e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6079,21 +7128,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ee6840(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3b1ffb(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ce731e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6165,21 +7217,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6251,21 +7306,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_787a66(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_95637c(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_28155f(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b21b63(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_25c170(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_04cc3d(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6337,21 +7395,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ee6840(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3b1ffb(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ce731e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6423,21 +7484,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ee6840(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3b1ffb(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ce731e(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)

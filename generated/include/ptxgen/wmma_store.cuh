@@ -20,7 +20,6 @@
 #include "detail/checks/wmma_store.cuh"
 #endif
 #include "detail/shared/wmma_store_d_body_1.cuh"
-#include "detail/shared/wmma_store_d_body_2.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -132,7 +131,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_3b35d7(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -141,7 +142,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1e80c6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -150,7 +153,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6efc87(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -214,12 +219,77 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_row_m16n16k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -299,7 +369,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f84363(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -308,7 +380,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ddf672(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -317,7 +391,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ad8a33(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -381,12 +457,77 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_row_m8n32k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -466,7 +607,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_80950c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -475,7 +617,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1d4fc4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -484,7 +627,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_39e974(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -548,12 +692,71 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_row_m32n8k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -633,7 +836,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_3b35d7(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -642,7 +847,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1e80c6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -651,7 +858,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6efc87(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -715,12 +924,77 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_col_m16n16k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -800,7 +1074,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_80950c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -809,7 +1084,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1d4fc4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -818,7 +1094,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_39e974(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -882,12 +1159,71 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_col_m8n32k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -967,7 +1303,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_50f1d9(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f84363(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -976,7 +1314,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1c83f4(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ddf672(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -985,7 +1325,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_babd25(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ad8a33(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1049,12 +1391,77 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(space_t<Space>{},
-      addr, values, stride);
-#else
-  return detail::wmma_store_d_col_m32n8k16_written_out_2(space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -1123,7 +1530,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f246fb(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1131,7 +1540,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_be34d6(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1139,7 +1550,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_180a07(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1214,21 +1627,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_231d6a(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_574332(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6f6f47(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ca99fa(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c95196(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ee3f4a(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -1302,21 +1718,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d93f0b(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1f13f2(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1391,21 +1810,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d93f0b(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1f13f2(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1482,7 +1904,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f246fb(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1490,7 +1914,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_be34d6(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1498,7 +1924,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_180a07(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1573,21 +2001,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_231d6a(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_574332(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6f6f47(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ca99fa(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c95196(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ee3f4a(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -1661,21 +2092,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d93f0b(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1f13f2(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1750,21 +2184,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d93f0b(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1f13f2(addr, stride));
+    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)

@@ -23,7 +23,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_d6d329(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.shared.b16 "
         "{%0}, [%1]; }"
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_d6d329(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, "
         "[%1]; }"
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_15b7f9(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.shared.b16 "
         "{%0, %1}, [%2]; }"
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_15b7f9(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, "
         "[%2]; }"
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_d6d329(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1]; }"
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_d6d329(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.trans.b16 "
         "{%0}, [%1]; }"
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_15b7f9(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2]; }"
@@ -122,7 +122,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_15b7f9(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, "
         "%1}, [%2]; }"
@@ -495,7 +495,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_5eac99(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 "
         "{%0}, [%1]; }"
@@ -504,7 +504,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_99970e(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_5eac99(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, "
         "[%1]; }"
@@ -513,7 +513,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_312ca2(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 "
         "{%0, %1}, [%2]; }"
@@ -522,7 +522,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_cea20c(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_312ca2(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, "
         "%1}, [%2]; }"
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_0148bb(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_41c888(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -540,7 +540,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_0148bb(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_41c888(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, "
         "%1, %2, %3}, [%4]; }"

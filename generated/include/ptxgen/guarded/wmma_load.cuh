@@ -17,10 +17,7 @@
 #include "../detail/shared/guarded_wmma_load_body_2.cuh"
 #include "../detail/shared/guarded_wmma_load_body_3.cuh"
 #include "../detail/shared/guarded_wmma_load_body_4.cuh"
-#include "../detail/shared/guarded_wmma_load_body_5.cuh"
-#include "../detail/shared/guarded_wmma_load_body_6.cuh"
-#include "../detail/shared/guarded_wmma_load_c_body_7.cuh"
-#include "../detail/shared/guarded_wmma_load_c_body_8.cuh"
+#include "../detail/shared/guarded_wmma_load_c_body_5.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -90,7 +87,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -101,7 +100,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -112,7 +113,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -190,7 +193,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -200,7 +205,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -210,7 +217,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -323,7 +332,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -334,7 +345,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -345,7 +358,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -423,7 +438,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8ea020(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f62503(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -433,7 +450,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5bd79b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d15d1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -443,7 +462,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aebb7e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_678a42(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -482,12 +503,89 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_a_row_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_a_row_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -556,7 +654,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -567,7 +667,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -578,7 +680,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -659,7 +763,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -670,7 +776,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -681,7 +789,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -708,7 +818,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_5<detail::guarded_wmma_load_body_5_words::wmma_load_a_row_m32n8k16>(guard,
+  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_a_row_m32n8k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_a_row_m32n8k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -721,12 +831,89 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_6<detail::guarded_wmma_load_body_6_words::wmma_load_a_row_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_a_row_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -790,7 +977,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -800,7 +989,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -810,7 +1001,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -869,21 +1062,27 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_830f14(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_65b90b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0679f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -950,7 +1149,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e929c(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -960,7 +1161,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cbe527(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -970,7 +1173,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e89c2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -1039,7 +1244,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e929c(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -1049,7 +1256,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cbe527(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -1059,7 +1268,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e89c2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -1128,7 +1339,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3c6270(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_befb13(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -1138,7 +1351,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6c0d49(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e2c53f(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -1148,7 +1363,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_61d966(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b90f07(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -1228,7 +1445,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1239,7 +1458,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1250,7 +1471,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1328,7 +1551,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -1338,7 +1563,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1348,7 +1575,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1461,7 +1690,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1472,7 +1703,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1483,7 +1716,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1561,7 +1796,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8ea020(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c9e44b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -1571,7 +1808,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5bd79b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_897f1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -1581,7 +1820,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aebb7e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_723b32(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -1620,12 +1861,89 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_a_col_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_a_col_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1694,7 +2012,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1705,7 +2025,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1716,7 +2038,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1797,7 +2121,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1808,7 +2134,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1819,7 +2147,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1846,7 +2176,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_5<detail::guarded_wmma_load_body_5_words::wmma_load_a_col_m32n8k16>(guard,
+  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_a_col_m32n8k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_a_col_m32n8k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -1859,12 +2189,89 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_6<detail::guarded_wmma_load_body_6_words::wmma_load_a_col_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_a_col_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1928,7 +2335,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -1938,7 +2347,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1948,7 +2359,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2007,21 +2420,27 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9bca46(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7d7c59(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b8a2cd(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -2099,7 +2518,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2110,7 +2531,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2121,7 +2544,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2199,7 +2624,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2209,7 +2636,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2219,7 +2648,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2332,7 +2763,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2343,7 +2776,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2354,7 +2789,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2435,7 +2872,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2446,7 +2885,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2457,7 +2898,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2484,7 +2927,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_5<detail::guarded_wmma_load_body_5_words::wmma_load_b_row_m8n32k16>(guard,
+  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_b_row_m8n32k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_b_row_m8n32k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -2497,12 +2940,89 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_6<detail::guarded_wmma_load_body_6_words::wmma_load_b_row_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_b_row_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -2571,7 +3091,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2582,7 +3104,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2593,7 +3117,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2671,7 +3197,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8ea020(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c9e44b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -2681,7 +3209,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5bd79b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_897f1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -2691,7 +3221,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aebb7e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_723b32(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -2730,12 +3262,89 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_b_row_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_b_row_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -2799,7 +3408,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2809,7 +3420,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2819,7 +3432,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2878,21 +3493,27 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9bca46(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7d7c59(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b8a2cd(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -2970,7 +3591,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2981,7 +3604,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2992,7 +3617,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3070,7 +3697,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3080,7 +3709,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3090,7 +3721,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3203,7 +3836,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3214,7 +3849,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3225,7 +3862,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3306,7 +3945,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3317,7 +3958,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3328,7 +3971,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3355,7 +4000,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_5<detail::guarded_wmma_load_body_5_words::wmma_load_b_col_m8n32k16>(guard,
+  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_b_col_m8n32k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_b_col_m8n32k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -3368,12 +4013,89 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_6<detail::guarded_wmma_load_body_6_words::wmma_load_b_col_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_b_col_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -3442,7 +4164,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3453,7 +4177,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3464,7 +4190,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3542,7 +4270,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8ea020(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f62503(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -3552,7 +4282,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5bd79b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d15d1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -3562,7 +4294,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aebb7e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_678a42(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -3601,12 +4335,89 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_body_4<detail::guarded_wmma_load_body_4_words::wmma_load_b_col_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_b_col_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
+        "{%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
+      : "+r"(d_reg[0])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -3670,7 +4481,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3680,7 +4493,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3690,7 +4505,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3749,21 +4566,27 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_830f14(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_65b90b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+        (stride == 0) || (stride >= 4));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0679f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -3830,7 +4653,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e929c(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -3840,7 +4665,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cbe527(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -3850,7 +4677,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e89c2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -3919,7 +4748,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e929c(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -3929,7 +4760,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cbe527(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -3939,7 +4772,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e89c2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -4008,7 +4843,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3c6270(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_befb13(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -4018,7 +4855,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6c0d49(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e2c53f(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -4028,7 +4867,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_61d966(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+        (stride == 0) || (stride >= 128));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b90f07(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -4105,7 +4946,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4115,7 +4958,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4125,7 +4970,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4152,7 +4999,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m16n16k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_row_m16n16k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_row_m16n16k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4166,12 +5013,89 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_row_m16n16k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4237,7 +5161,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4247,7 +5173,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4257,7 +5185,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4284,7 +5214,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m8n32k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_row_m8n32k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_row_m8n32k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4298,12 +5228,89 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_row_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4369,7 +5376,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4379,7 +5388,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4389,7 +5400,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4416,7 +5429,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m32n8k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_row_m32n8k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_row_m32n8k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4430,12 +5443,89 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_row_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4501,7 +5591,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4511,7 +5603,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4521,7 +5615,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4548,7 +5644,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m16n16k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_col_m16n16k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_col_m16n16k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4562,12 +5658,89 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_col_m16n16k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4633,7 +5806,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4643,7 +5818,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4653,7 +5830,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4680,7 +5859,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m8n32k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_col_m8n32k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_col_m8n32k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4694,12 +5873,89 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_col_m8n32k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4765,7 +6021,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a82487(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4775,7 +6033,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f84bbe(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4785,7 +6045,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f59f91(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4812,7 +6074,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m32n8k16>(guard,
+  return detail::guarded_wmma_load_c_body_5<detail::guarded_wmma_load_c_body_5_words::wmma_load_c_col_m32n8k16>(guard,
       space_t<Space>{}, d, addr);
 #else
   return detail::guarded_wmma_load_c_col_m32n8k16_written_out_1(guard, space_t<Space>{}, d, addr);
@@ -4826,12 +6088,89 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16>(guard,
-      space_t<Space>{}, d, addr, stride);
-#else
-  return detail::guarded_wmma_load_c_col_m32n8k16_written_out_2(guard, space_t<Space>{}, d, addr, stride);
-#endif
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    auto [d_reg] = detail::each_to<float>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -4880,7 +6219,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -4888,7 +6229,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -4896,7 +6239,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -4954,7 +6299,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_787a66(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_95637c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -4962,7 +6309,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28155f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b21b63(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -4970,7 +6319,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_25c170(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_04cc3d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -5028,7 +6379,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ee6840(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5036,7 +6389,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b1ffb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5044,7 +6399,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce731e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5103,7 +6460,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ee6840(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5111,7 +6470,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b1ffb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5119,7 +6480,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce731e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5177,7 +6540,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -5185,7 +6550,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -5193,7 +6560,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -5251,7 +6620,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_787a66(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_95637c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -5259,7 +6630,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28155f(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b21b63(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -5267,7 +6640,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_25c170(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_04cc3d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -5325,7 +6700,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ee6840(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5333,7 +6710,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b1ffb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5341,7 +6720,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce731e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5400,7 +6781,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ee6840(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5408,7 +6791,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b1ffb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -5416,7 +6801,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce731e(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])

@@ -13,7 +13,6 @@
 #include "../detail/splicing.cuh"
 #include "../detail/tags/space.cuh"
 #include "../detail/shared/guarded_wmma_store_d_body_1.cuh"
-#include "../detail/shared/guarded_wmma_store_d_body_2.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -83,7 +82,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_3b35d7(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -93,7 +94,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1e80c6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -103,7 +106,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6efc87(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -150,12 +155,89 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_row_m16n16k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -226,7 +308,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f84363(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -236,7 +320,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ddf672(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -246,7 +332,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ad8a33(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -293,12 +381,89 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_row_m8n32k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -369,7 +534,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_80950c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -379,7 +546,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1d4fc4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -389,7 +558,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_39e974(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -436,12 +607,89 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_row_m32n8k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -512,7 +760,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_3b35d7(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -522,7 +772,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1e80c6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -532,7 +784,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6efc87(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -579,12 +833,89 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_col_m16n16k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -655,7 +986,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_80950c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -665,7 +998,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1d4fc4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -675,7 +1010,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_39e974(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -722,12 +1059,89 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_col_m8n32k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -798,7 +1212,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
       true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_50f1d9(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f84363(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -808,7 +1224,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1c83f4(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ddf672(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -818,7 +1236,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_babd25(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ad8a33(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -865,12 +1285,89 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(guard,
-      space_t<Space>{}, addr, values, stride);
-#else
-  return detail::guarded_wmma_store_d_col_m32n8k16_written_out_2(guard, space_t<Space>{}, addr, values, stride);
-#endif
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<float>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+        (stride == 0) || (stride >= 32));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    auto [values_reg] = detail::each_to<uint32_t>(values);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+  }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
@@ -927,7 +1424,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f246fb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -936,7 +1435,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_be34d6(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -945,7 +1446,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_180a07(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1009,7 +1512,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_231d6a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_574332(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1017,7 +1522,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6f6f47(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ca99fa(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1025,7 +1532,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c95196(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ee3f4a(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1088,7 +1597,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1096,7 +1607,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d93f0b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1104,7 +1617,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1f13f2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1167,7 +1682,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1175,7 +1692,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d93f0b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1183,7 +1702,9 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1f13f2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1249,7 +1770,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f246fb(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1258,7 +1781,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_be34d6(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1267,7 +1792,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_180a07(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1331,7 +1858,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_231d6a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_574332(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1339,7 +1868,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6f6f47(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ca99fa(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1347,7 +1878,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c95196(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ee3f4a(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1410,7 +1943,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1418,7 +1953,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d93f0b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1426,7 +1963,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1f13f2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1489,7 +2028,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d6ddf0(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
@@ -1497,7 +2038,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d93f0b(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1505,7 +2048,9 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1f13f2(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+        (stride == 0) || (stride >= 8));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :

@@ -21,7 +21,7 @@ def ldmatrix_m8n8(
     """Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
 
     d: (returned) This lane's part of each matrix.
-    row: The row that this lane names, aligned to 16 bytes.
+    row: The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
     """
 
 ldmatrix_m8n8_trans = ldmatrix_m8n8
@@ -39,7 +39,7 @@ def ldmatrix_m16n16_trans_b8(
     """Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
 
     d: (returned) This lane's part of each matrix.
-    row: The row that this lane names, aligned to 16 bytes.
+    row: The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
     """
 
 ldmatrix_m16n16_trans_b8x16_b6x16_p32 = ldmatrix_m16n16_trans_b8
@@ -58,7 +58,7 @@ def ldmatrix_m8n16_b8x16_b6x16_p32(
     """Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
 
     d: (returned) This lane's part of each matrix.
-    row: The row that this lane names, aligned to 16 bytes.
+    row: The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
     """
 
 ldmatrix_m8n16_b8x16_b4x16_p64 = ldmatrix_m8n16_b8x16_b6x16_p32
@@ -76,5 +76,5 @@ def ldmatrix_m8n16_s8_s4(
     """Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.
 
     d: (returned) This lane's part of each matrix.
-    row: The row that this lane names, aligned to 16 bytes.
+    row: The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
     """

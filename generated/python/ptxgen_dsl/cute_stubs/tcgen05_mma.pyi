@@ -130,7 +130,7 @@ def tcgen05_mma_decompress_lut_b(
     d_tmem: The accumulator D in tensor memory.
     a_desc: The matrix descriptor of A in shared memory.
     b_desc: The matrix descriptor of B in shared memory.
-    table: The look-up tables of B in tensor memory.
+    table: The look-up tables of B in tensor memory, at an even column.
     idesc: The instruction descriptor, with the shape and the exact types.
     accumulate: Whether to add to D; false overwrites it.
     disabled_lanes: One bit for each lane of D to leave unchanged.
@@ -245,7 +245,7 @@ def tcgen05_mma_decompress_lut_b_tmem_a(
     d_tmem: The accumulator D in tensor memory.
     a_tmem: A in tensor memory.
     b_desc: The matrix descriptor of B in shared memory.
-    table: The look-up tables of B in tensor memory.
+    table: The look-up tables of B in tensor memory, at an even column.
     idesc: The instruction descriptor, with the shape and the exact types.
     accumulate: Whether to add to D; false overwrites it.
     disabled_lanes: One bit for each lane of D to leave unchanged.
@@ -320,7 +320,7 @@ def tcgen05_mma_block_scale_decompress_lut_b(
     d_tmem: The accumulator D in tensor memory.
     a_desc: The matrix descriptor of A in shared memory.
     b_desc: The matrix descriptor of B in shared memory.
-    table: The look-up tables of B in tensor memory.
+    table: The look-up tables of B in tensor memory, at an even column.
     idesc: The instruction descriptor, with the shape and the exact types.
     scale_a: The scale factors of A in tensor memory.
     scale_b: The scale factors of B in tensor memory.
@@ -426,7 +426,7 @@ def tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
     d_tmem: The accumulator D in tensor memory.
     a_tmem: A in tensor memory.
     b_desc: The matrix descriptor of B in shared memory.
-    table: The look-up tables of B in tensor memory.
+    table: The look-up tables of B in tensor memory, at an even column.
     idesc: The instruction descriptor, with the shape and the exact types.
     scale_a: The scale factors of A in tensor memory.
     scale_b: The scale factors of B in tensor memory.

@@ -28,6 +28,7 @@ VARIANTS = (
             ],
             [
                 Let("all_lanes", ((when("num=x4 or m16n16 and num=x2"), Pattern("all_lanes")),), NOWHERE),
+                Let("row_bytes", ((when("s4"), Pattern("8")), (when("always"), Pattern("16"))), NOWHERE),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
             ],
             [Rule(when("m16n16"), when("num=x1|x2"), NOWHERE)],
@@ -39,8 +40,8 @@ VARIANTS = (
                 "d", NOWHERE, "out", "This lane's part of each matrix.", Pattern("b32"), count=Arithmetic("num"),
             ),
             "row": Declaration(
-                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes.", Pattern("void"),
-                space=Pattern("<space>"), const=True,
+                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.",
+                Pattern("void"), space=Pattern("<space>"), const=True,
             ),
         },
         (
@@ -64,10 +65,13 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("whole_warp", when("always"), NOWHERE), Stated("row % 16 == 0", when("all_lanes"), NOWHERE),
+            Stated("whole_warp", when("always"), NOWHERE),
+            Stated("row % number(row_bytes) == 0", when("all_lanes"), NOWHERE),
             Stated("in_shared(row)", when("all_lanes"), NOWHERE),
-            Stated("row % 16 == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % number(row_bytes) == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
             Stated("in_shared(row) or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % 16 == 0 or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
+            Stated("in_shared(row) or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
         ),
     ),
     Variant(
@@ -94,6 +98,7 @@ VARIANTS = (
             ],
             [
                 Let("all_lanes", ((when("num=x4 or m16n16 and num=x2"), Pattern("all_lanes")),), NOWHERE),
+                Let("row_bytes", ((when("s4"), Pattern("8")), (when("always"), Pattern("16"))), NOWHERE),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
             ],
             [Rule(when("m16n16"), when("num=x1|x2"), NOWHERE)],
@@ -105,8 +110,8 @@ VARIANTS = (
                 "d", NOWHERE, "out", "This lane's part of each matrix.", Pattern("b32"), count=Arithmetic("num * 2"),
             ),
             "row": Declaration(
-                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes.", Pattern("void"),
-                space=Pattern("<space>"), const=True,
+                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.",
+                Pattern("void"), space=Pattern("<space>"), const=True,
             ),
         },
         (
@@ -130,10 +135,13 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("whole_warp", when("always"), NOWHERE), Stated("row % 16 == 0", when("all_lanes"), NOWHERE),
+            Stated("whole_warp", when("always"), NOWHERE),
+            Stated("row % number(row_bytes) == 0", when("all_lanes"), NOWHERE),
             Stated("in_shared(row)", when("all_lanes"), NOWHERE),
-            Stated("row % 16 == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % number(row_bytes) == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
             Stated("in_shared(row) or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % 16 == 0 or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
+            Stated("in_shared(row) or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
         ),
     ),
     Variant(
@@ -160,6 +168,7 @@ VARIANTS = (
             ],
             [
                 Let("all_lanes", ((when("num=x4 or m16n16 and num=x2"), Pattern("all_lanes")),), NOWHERE),
+                Let("row_bytes", ((when("s4"), Pattern("8")), (when("always"), Pattern("16"))), NOWHERE),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
             ],
             [Rule(when("m16n16"), when("num=x1|x2"), NOWHERE)],
@@ -171,8 +180,8 @@ VARIANTS = (
                 "d", NOWHERE, "out", "This lane's part of each matrix.", Pattern("b32"), count=Arithmetic("num"),
             ),
             "row": Declaration(
-                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes.", Pattern("void"),
-                space=Pattern("<space>"), const=True,
+                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.",
+                Pattern("void"), space=Pattern("<space>"), const=True,
             ),
         },
         (
@@ -196,10 +205,13 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("whole_warp", when("always"), NOWHERE), Stated("row % 16 == 0", when("all_lanes"), NOWHERE),
+            Stated("whole_warp", when("always"), NOWHERE),
+            Stated("row % number(row_bytes) == 0", when("all_lanes"), NOWHERE),
             Stated("in_shared(row)", when("all_lanes"), NOWHERE),
-            Stated("row % 16 == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % number(row_bytes) == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
             Stated("in_shared(row) or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % 16 == 0 or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
+            Stated("in_shared(row) or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
         ),
     ),
     Variant(
@@ -222,6 +234,7 @@ VARIANTS = (
             ],
             [
                 Let("all_lanes", ((when("num=x4 or m16n16 and num=x2"), Pattern("all_lanes")),), NOWHERE),
+                Let("row_bytes", ((when("s4"), Pattern("8")), (when("always"), Pattern("16"))), NOWHERE),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
             ],
             [Rule(when("m16n16"), when("num=x1|x2"), NOWHERE)],
@@ -233,8 +246,8 @@ VARIANTS = (
                 "d", NOWHERE, "out", "This lane's part of each matrix.", Pattern("b32"), count=Arithmetic("num"),
             ),
             "row": Declaration(
-                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes.", Pattern("void"),
-                space=Pattern("<space>"), const=True,
+                "row", NOWHERE, "in", "The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.",
+                Pattern("void"), space=Pattern("<space>"), const=True,
             ),
         },
         (
@@ -258,10 +271,13 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("whole_warp", when("always"), NOWHERE), Stated("row % 16 == 0", when("all_lanes"), NOWHERE),
+            Stated("whole_warp", when("always"), NOWHERE),
+            Stated("row % number(row_bytes) == 0", when("all_lanes"), NOWHERE),
             Stated("in_shared(row)", when("all_lanes"), NOWHERE),
-            Stated("row % 16 == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % number(row_bytes) == 0 or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
             Stated("in_shared(row) or laneid >= 8 * count(d)", when("not all_lanes"), NOWHERE),
+            Stated("row % 16 == 0 or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
+            Stated("in_shared(row) or sm > 75", when("m8n8 and num=x1|x2"), NOWHERE),
         ),
     ),
 )

@@ -96,8 +96,8 @@ VARIANTS = (
                 "accumulate", NOWHERE, "in", "Whether to add to D; false overwrites it.", Pattern("pred"),
             ),
             "table": Declaration(
-                "table", NOWHERE, "in", "The look-up tables of B in tensor memory.", Pattern("tmem_address"),
-                condition=when("decompress::lut::b"),
+                "table", NOWHERE, "in", "The look-up tables of B in tensor memory, at an even column.",
+                Pattern("tmem_address"), condition=when("decompress::lut::b"),
             ),
             "disabled_lanes": Declaration(
                 "disabled_lanes", NOWHERE, "in", "One bit for each lane of D to leave unchanged.", Pattern("u32"),
@@ -138,6 +138,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("table % 2 == 0", when("always"), NOWHERE),),
     ),
     Variant(
         "tcgen05.mma",
@@ -228,8 +229,8 @@ VARIANTS = (
                 "accumulate", NOWHERE, "in", "Whether to add to D; false overwrites it.", Pattern("pred"),
             ),
             "table": Declaration(
-                "table", NOWHERE, "in", "The look-up tables of B in tensor memory.", Pattern("tmem_address"),
-                condition=when("decompress::lut::b"),
+                "table", NOWHERE, "in", "The look-up tables of B in tensor memory, at an even column.",
+                Pattern("tmem_address"), condition=when("decompress::lut::b"),
             ),
             "disabled_lanes": Declaration(
                 "disabled_lanes", NOWHERE, "in", "One bit for each lane of D to leave unchanged.", Pattern("u32"),
@@ -270,6 +271,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("table % 2 == 0", when("always"), NOWHERE),),
     ),
     Variant(
         "tcgen05.mma",
@@ -359,8 +361,8 @@ VARIANTS = (
                 "accumulate", NOWHERE, "in", "Whether to add to D; false overwrites it.", Pattern("pred"),
             ),
             "table": Declaration(
-                "table", NOWHERE, "in", "The look-up tables of B in tensor memory.", Pattern("tmem_address"),
-                condition=when("decompress::lut::b"),
+                "table", NOWHERE, "in", "The look-up tables of B in tensor memory, at an even column.",
+                Pattern("tmem_address"), condition=when("decompress::lut::b"),
             ),
             "scale_a": Declaration(
                 "scale_a", NOWHERE, "in", "The scale factors of A in tensor memory.", Pattern("tmem_address"),
@@ -400,6 +402,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("table % 2 == 0", when("always"), NOWHERE),),
     ),
     Variant(
         "tcgen05.mma",
@@ -490,8 +493,8 @@ VARIANTS = (
                 "accumulate", NOWHERE, "in", "Whether to add to D; false overwrites it.", Pattern("pred"),
             ),
             "table": Declaration(
-                "table", NOWHERE, "in", "The look-up tables of B in tensor memory.", Pattern("tmem_address"),
-                condition=when("decompress::lut::b"),
+                "table", NOWHERE, "in", "The look-up tables of B in tensor memory, at an even column.",
+                Pattern("tmem_address"), condition=when("decompress::lut::b"),
             ),
             "scale_a": Declaration(
                 "scale_a", NOWHERE, "in", "The scale factors of A in tensor memory.", Pattern("tmem_address"),
@@ -531,6 +534,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("table % 2 == 0", when("always"), NOWHERE),),
     ),
 )
 

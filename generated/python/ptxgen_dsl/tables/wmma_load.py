@@ -54,6 +54,14 @@ VARIANTS = (
                 ),
                 Let("alignment", ((when("always"), Arithmetic("min(regs * bits(reg) / 8, 16)")),), NOWHERE),
                 Let(
+                    "dense",
+                    (
+                        (when("matrix=a and order=row or matrix=b and order=col"), Arithmetic("shape.k")),
+                        (when("order=row"), Arithmetic("shape.n")), (when("always"), Arithmetic("shape.m")),
+                    ),
+                    NOWHERE,
+                ),
+                Let(
                     "element", ((when("type=s4|u4|b1"), Pattern("void")), (when("always"), Pattern("<type>"))), NOWHERE,
                 ),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
@@ -97,6 +105,7 @@ VARIANTS = (
             Stated("whole_warp", when("always"), NOWHERE), Stated("not in_local(addr)", when("space=generic"), NOWHERE),
             Stated("addr % number(alignment) == 0", when("always"), NOWHERE),
             Stated("stride % (8 * number(alignment) // bits(type)) == 0", when("always"), NOWHERE),
+            Stated("stride == 0 or stride >= number(dense)", when("always"), NOWHERE),
         ),
     ),
     Variant(
@@ -143,6 +152,14 @@ VARIANTS = (
                 ),
                 Let("alignment", ((when("always"), Arithmetic("min(regs * bits(reg) / 8, 16)")),), NOWHERE),
                 Let(
+                    "dense",
+                    (
+                        (when("matrix=a and order=row or matrix=b and order=col"), Arithmetic("shape.k")),
+                        (when("order=row"), Arithmetic("shape.n")), (when("always"), Arithmetic("shape.m")),
+                    ),
+                    NOWHERE,
+                ),
+                Let(
                     "element", ((when("type=s4|u4|b1"), Pattern("void")), (when("always"), Pattern("<type>"))), NOWHERE,
                 ),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
@@ -179,6 +196,7 @@ VARIANTS = (
             Stated("whole_warp", when("always"), NOWHERE), Stated("not in_local(addr)", when("space=generic"), NOWHERE),
             Stated("addr % number(alignment) == 0", when("always"), NOWHERE),
             Stated("stride % (8 * number(alignment) // bits(type)) == 0", when("always"), NOWHERE),
+            Stated("stride == 0 or stride >= number(dense)", when("always"), NOWHERE),
         ),
     ),
     Variant(
@@ -225,6 +243,14 @@ VARIANTS = (
                 ),
                 Let("alignment", ((when("always"), Arithmetic("min(regs * bits(reg) / 8, 16)")),), NOWHERE),
                 Let(
+                    "dense",
+                    (
+                        (when("matrix=a and order=row or matrix=b and order=col"), Arithmetic("shape.k")),
+                        (when("order=row"), Arithmetic("shape.n")), (when("always"), Arithmetic("shape.m")),
+                    ),
+                    NOWHERE,
+                ),
+                Let(
                     "element", ((when("type=s4|u4|b1"), Pattern("void")), (when("always"), Pattern("<type>"))), NOWHERE,
                 ),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
@@ -269,6 +295,7 @@ VARIANTS = (
             Stated("whole_warp", when("always"), NOWHERE), Stated("not in_local(addr)", when("space=generic"), NOWHERE),
             Stated("addr % number(alignment) == 0", when("always"), NOWHERE),
             Stated("stride % (8 * number(alignment) // bits(type)) == 0", when("always"), NOWHERE),
+            Stated("stride == 0 or stride >= number(dense)", when("always"), NOWHERE),
         ),
     ),
 )

@@ -33,6 +33,10 @@ VARIANTS = (
                     "alignment", ((when("always"), Arithmetic("min(shape.m * shape.n * bits(type) / 256, 16)")),),
                     NOWHERE,
                 ),
+                Let(
+                    "dense", ((when("order=row"), Arithmetic("shape.n")), (when("always"), Arithmetic("shape.m"))),
+                    NOWHERE,
+                ),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
             ],
             [],
@@ -65,6 +69,7 @@ VARIANTS = (
             Stated("whole_warp", when("always"), NOWHERE), Stated("not in_local(addr)", when("space=generic"), NOWHERE),
             Stated("addr % number(alignment) == 0", when("always"), NOWHERE),
             Stated("stride % (8 * number(alignment) // bits(type)) == 0", when("always"), NOWHERE),
+            Stated("stride == 0 or stride >= number(dense)", when("always"), NOWHERE),
         ),
     ),
     Variant(
@@ -94,6 +99,10 @@ VARIANTS = (
                 Let("reg", ((when("type=f16"), Pattern("f16x2")), (when("always"), Pattern("<type>"))), NOWHERE),
                 Let(
                     "alignment", ((when("always"), Arithmetic("min(shape.m * shape.n * bits(type) / 256, 16)")),),
+                    NOWHERE,
+                ),
+                Let(
+                    "dense", ((when("order=row"), Arithmetic("shape.n")), (when("always"), Arithmetic("shape.m"))),
                     NOWHERE,
                 ),
                 Let("effect", ((when("always"), Pattern("memory")),), NOWHERE),
@@ -136,6 +145,7 @@ VARIANTS = (
             Stated("whole_warp", when("always"), NOWHERE), Stated("not in_local(addr)", when("space=generic"), NOWHERE),
             Stated("addr % number(alignment) == 0", when("always"), NOWHERE),
             Stated("stride % (8 * number(alignment) // bits(type)) == 0", when("always"), NOWHERE),
+            Stated("stride == 0 or stride >= number(dense)", when("always"), NOWHERE),
         ),
     ),
 )

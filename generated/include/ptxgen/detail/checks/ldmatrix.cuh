@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void ldmatrix_99970e(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_d6d329(checks::address row) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 8)))
@@ -17,6 +17,38 @@ PTXGEN_DEVICE void ldmatrix_99970e(checks::address row) {
   if (!(in_shared(row) || (checks::laneid() >= 8)))
     checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
         "at least 8, but row is 0x%llx"), row);
+  if (!((row % 16 == 0) || (PTXGEN_SM > 75)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else sm must be above 75, but row is "
+        "0x%llx"), row);
+  if (!(in_shared(row) || (PTXGEN_SM > 75)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else sm must be above "
+        "75, but row is 0x%llx"), row);
+}
+
+PTXGEN_DEVICE void ldmatrix_15b7f9(checks::address row) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+  if (!((row % 16 == 0) || (checks::laneid() >= 16)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 16, but "
+        "row is 0x%llx"), row);
+  if (!(in_shared(row) || (checks::laneid() >= 16)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
+        "at least 16, but row is 0x%llx"), row);
+  if (!((row % 16 == 0) || (PTXGEN_SM > 75)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else sm must be above 75, but row is "
+        "0x%llx"), row);
+  if (!(in_shared(row) || (PTXGEN_SM > 75)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else sm must be above "
+        "75, but row is 0x%llx"), row);
+}
+
+PTXGEN_DEVICE void ldmatrix_0148bb(checks::address row) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+  if (!(row % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, but row is 0x%llx"), row);
+  if (!(in_shared(row)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, but row is 0x%llx"), row);
 }
 
 PTXGEN_DEVICE void ldmatrix_cea20c(checks::address row) {
@@ -30,11 +62,44 @@ PTXGEN_DEVICE void ldmatrix_cea20c(checks::address row) {
         "at least 16, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_0148bb(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_99970e(checks::address row) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
-  if (!(row % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, but row is 0x%llx"), row);
+  if (!((row % 16 == 0) || (checks::laneid() >= 8)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 8, but row "
+        "is 0x%llx"), row);
+  if (!(in_shared(row) || (checks::laneid() >= 8)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
+        "at least 8, but row is 0x%llx"), row);
+}
+
+PTXGEN_DEVICE void ldmatrix_5eac99(checks::address row) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+  if (!((row % 8 == 0) || (checks::laneid() >= 8)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, or else laneid must be at least 8, but row "
+        "is 0x%llx"), row);
+  if (!(in_shared(row) || (checks::laneid() >= 8)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
+        "at least 8, but row is 0x%llx"), row);
+}
+
+PTXGEN_DEVICE void ldmatrix_312ca2(checks::address row) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+  if (!((row % 8 == 0) || (checks::laneid() >= 16)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, or else laneid must be at least 16, but row "
+        "is 0x%llx"), row);
+  if (!(in_shared(row) || (checks::laneid() >= 16)))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
+        "at least 16, but row is 0x%llx"), row);
+}
+
+PTXGEN_DEVICE void ldmatrix_41c888(checks::address row) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+  if (!(row % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, but row is 0x%llx"), row);
   if (!(in_shared(row)))
     checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, but row is 0x%llx"), row);
 }

@@ -36,7 +36,7 @@ PTXGEN_DEVICE void wmma_load_979367(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_a82487(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d826b0(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -45,9 +45,12 @@ PTXGEN_DEVICE void wmma_load_a82487(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f84bbe(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_5c4307(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -56,9 +59,12 @@ PTXGEN_DEVICE void wmma_load_f84bbe(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f59f91(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d30e1c(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -68,6 +74,9 @@ PTXGEN_DEVICE void wmma_load_f59f91(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
 PTXGEN_DEVICE void wmma_load_d50995(checks::address addr) {
@@ -98,7 +107,7 @@ PTXGEN_DEVICE void wmma_load_d8ce23(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_3e36a1(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_509293(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -107,9 +116,12 @@ PTXGEN_DEVICE void wmma_load_3e36a1(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_eb411a(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_77ea8c(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -118,9 +130,12 @@ PTXGEN_DEVICE void wmma_load_eb411a(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_1e2dff(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c13dd2(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -130,9 +145,12 @@ PTXGEN_DEVICE void wmma_load_1e2dff(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_8ea020(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f62503(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -141,9 +159,12 @@ PTXGEN_DEVICE void wmma_load_8ea020(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_5bd79b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d15d1c(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -152,9 +173,12 @@ PTXGEN_DEVICE void wmma_load_5bd79b(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_aebb7e(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_678a42(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -164,6 +188,9 @@ PTXGEN_DEVICE void wmma_load_aebb7e(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
 PTXGEN_DEVICE void wmma_load_2f8405(checks::address addr) {
@@ -194,7 +221,7 @@ PTXGEN_DEVICE void wmma_load_2243b3(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_ae041d(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_0194de(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -203,9 +230,12 @@ PTXGEN_DEVICE void wmma_load_ae041d(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_7b73a6(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_26ecc1(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -214,9 +244,12 @@ PTXGEN_DEVICE void wmma_load_7b73a6(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_8e1f43(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_903b9f(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -226,9 +259,12 @@ PTXGEN_DEVICE void wmma_load_8e1f43(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_e77842(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_e1c7ca(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -237,9 +273,12 @@ PTXGEN_DEVICE void wmma_load_e77842(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_6e4061(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_bdf9e6(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -248,9 +287,12 @@ PTXGEN_DEVICE void wmma_load_6e4061(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_cc09cc(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_e633de(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -260,9 +302,12 @@ PTXGEN_DEVICE void wmma_load_cc09cc(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_18b206(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f678f0(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -271,9 +316,12 @@ PTXGEN_DEVICE void wmma_load_18b206(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_48dd3f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d100ef(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -282,9 +330,12 @@ PTXGEN_DEVICE void wmma_load_48dd3f(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_450910(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_67d7b1(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -294,9 +345,49 @@ PTXGEN_DEVICE void wmma_load_450910(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_1e929c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_830f14(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 4)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 4, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_65b90b(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 4)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 4, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_a0679f(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 4)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 4, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_66da09(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -305,9 +396,12 @@ PTXGEN_DEVICE void wmma_load_1e929c(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_cbe527(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_41a216(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -316,9 +410,12 @@ PTXGEN_DEVICE void wmma_load_cbe527(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_3e89c2(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f77548(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -328,9 +425,12 @@ PTXGEN_DEVICE void wmma_load_3e89c2(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_3c6270(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_befb13(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -339,9 +439,12 @@ PTXGEN_DEVICE void wmma_load_3c6270(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 32, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 128)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 128, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_6c0d49(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_e2c53f(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -350,9 +453,12 @@ PTXGEN_DEVICE void wmma_load_6c0d49(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 32, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 128)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 128, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_61d966(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b90f07(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -362,9 +468,350 @@ PTXGEN_DEVICE void wmma_load_61d966(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 32, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 128)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 128, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_787a66(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_304fe8(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_1737f7(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_a1e0a9(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_c9e44b(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_897f1c(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_723b32(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_f27fe8(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_b2e4bf(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_49a091(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_19dff7(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_9dba40(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_12f75b(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_203e8d(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_7c00a1(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_27ca99(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 16, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_7e9120(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_faf497(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_75b98c(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 16, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_9bca46(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_7d7c59(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_b8a2cd(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_bf6867(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_3b0dd0(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_b440cb(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 32, but stride is %lld"),
+        stride);
+}
+
+PTXGEN_DEVICE void wmma_load_95637c(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -373,9 +820,12 @@ PTXGEN_DEVICE void wmma_load_787a66(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_28155f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b21b63(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -384,9 +834,12 @@ PTXGEN_DEVICE void wmma_load_28155f(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_25c170(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_04cc3d(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -396,9 +849,12 @@ PTXGEN_DEVICE void wmma_load_25c170(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_ee6840(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_aaffc7(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -407,9 +863,12 @@ PTXGEN_DEVICE void wmma_load_ee6840(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_3b1ffb(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_ea6490(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -418,9 +877,12 @@ PTXGEN_DEVICE void wmma_load_3b1ffb(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
-PTXGEN_DEVICE void wmma_load_ce731e(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_1120be(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -430,6 +892,9 @@ PTXGEN_DEVICE void wmma_load_ce731e(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.load: stride must be 0, or else stride must be at least 8, but stride is %lld"),
+        stride);
 }
 
 } // namespace ptxgen::detail::checks

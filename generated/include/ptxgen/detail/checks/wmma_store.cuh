@@ -36,7 +36,7 @@ PTXGEN_DEVICE void wmma_store_d_5ebe58(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_50f1d9(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_3b35d7(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -45,9 +45,12 @@ PTXGEN_DEVICE void wmma_store_d_50f1d9(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_1c83f4(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_1e80c6(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -56,9 +59,12 @@ PTXGEN_DEVICE void wmma_store_d_1c83f4(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_babd25(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_6efc87(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -68,9 +74,12 @@ PTXGEN_DEVICE void wmma_store_d_babd25(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_f246fb(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_b29d9a(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -79,9 +88,12 @@ PTXGEN_DEVICE void wmma_store_d_f246fb(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_be34d6(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_97288b(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -90,9 +102,12 @@ PTXGEN_DEVICE void wmma_store_d_be34d6(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_180a07(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_e754ca(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -102,9 +117,184 @@ PTXGEN_DEVICE void wmma_store_d_180a07(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 16)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 16, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_231d6a(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_f84363(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_ddf672(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_ad8a33(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_71eb2e(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_545e3f(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_24227e(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 32)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 32, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_80950c(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_1d4fc4(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_39e974(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 8, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_1a0ed8(checks::address addr, uint32_t stride) {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must not point into local memory, but addr is 0x%llx"), addr);
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_87d410(checks::address addr, uint32_t stride) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_a372a0(checks::address addr, uint32_t stride) {
+  if (!(in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
+        addr);
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
+  if (!(addr % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
+  if (!(stride % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 4, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
+}
+
+PTXGEN_DEVICE void wmma_store_d_574332(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -113,9 +303,12 @@ PTXGEN_DEVICE void wmma_store_d_231d6a(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_6f6f47(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_ca99fa(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -124,9 +317,12 @@ PTXGEN_DEVICE void wmma_store_d_6f6f47(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_c95196(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_ee3f4a(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -136,6 +332,9 @@ PTXGEN_DEVICE void wmma_store_d_c95196(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
 PTXGEN_DEVICE void wmma_store_d_9a706d(checks::address addr) {
@@ -166,7 +365,7 @@ PTXGEN_DEVICE void wmma_store_d_552ab6(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_d6ddf0(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_9ec048(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -175,9 +374,12 @@ PTXGEN_DEVICE void wmma_store_d_d6ddf0(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_d93f0b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_79e06d(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -186,9 +388,12 @@ PTXGEN_DEVICE void wmma_store_d_d93f0b(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_1f13f2(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_cf262b(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -198,6 +403,9 @@ PTXGEN_DEVICE void wmma_store_d_1f13f2(checks::address addr, uint32_t stride) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(stride % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be a multiple of 2, but stride is %lld"), stride);
+  if (!((stride == 0) || (stride >= 8)))
+    checks::fail(PTXGEN_MESSAGE("wmma.store.d: stride must be 0, or else stride must be at least 8, but stride is "
+        "%lld"), stride);
 }
 
 } // namespace ptxgen::detail::checks

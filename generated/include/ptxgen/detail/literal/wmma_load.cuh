@@ -73,7 +73,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -83,7 +84,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -93,7 +95,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -103,7 +106,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -113,7 +117,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -123,7 +128,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -201,76 +207,6 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
@@ -324,76 +260,6 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -472,7 +338,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -482,7 +349,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -492,7 +360,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -502,7 +371,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -512,7 +382,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -522,7 +393,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -600,76 +472,6 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
@@ -723,76 +525,6 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -871,7 +603,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -881,7 +614,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -891,7 +625,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -901,7 +636,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -911,7 +647,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -921,7 +658,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -999,76 +737,6 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
@@ -1122,76 +790,6 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1270,7 +868,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1280,7 +879,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1290,7 +890,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1300,7 +901,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1310,7 +912,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1320,7 +923,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1398,76 +1002,6 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_e77842(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_6e4061(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_cc09cc(addr, stride));
-    uint32_t d_reg[4];
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
@@ -1521,76 +1055,6 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_ae041d(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_7b73a6(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_8e1f43(addr, stride));
-    uint32_t d_reg[1];
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1664,76 +1128,6 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
@@ -1787,76 +1181,6 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
         "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1930,76 +1254,6 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
@@ -2053,76 +1307,6 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
         "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2196,76 +1380,6 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
@@ -2319,76 +1433,6 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
         "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
-    uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_18b206(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_48dd3f(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    float d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
-        "=f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_450910(addr, stride));
-    uint32_t d_reg[8];
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
-        "=r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {

@@ -38,7 +38,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -51,7 +53,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -64,7 +68,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -77,7 +83,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -90,7 +98,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -103,7 +113,9 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

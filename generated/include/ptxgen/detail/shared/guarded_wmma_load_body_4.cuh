@@ -15,102 +15,96 @@
 namespace ptxgen::detail {
 
 enum class guarded_wmma_load_body_4_words {
-  wmma_load_a_row_m8n32k16,
-  wmma_load_a_col_m8n32k16,
-  wmma_load_b_row_m32n8k16,
-  wmma_load_b_col_m32n8k16,
+  wmma_load_a_row_m32n8k16,
+  wmma_load_a_col_m32n8k16,
+  wmma_load_b_row_m8n32k16,
+  wmma_load_b_col_m8n32k16,
 };
 template <>
 struct spellings<guarded_wmma_load_body_4_words> {
   template <guarded_wmma_load_body_4_words Tag>
   PTXGEN_HOST_DEVICE static constexpr const char* of() {
     return spelling_at(static_cast<int>(Tag), {
-      ".a.sync.aligned.row.m8n32",
-      ".a.sync.aligned.col.m8n32",
-      ".b.sync.aligned.row.m32n8",
-      ".b.sync.aligned.col.m32n8",
+      ".a.sync.aligned.row.m32n8",
+      ".a.sync.aligned.col.m32n8",
+      ".b.sync.aligned.row.m8n32",
+      ".b.sync.aligned.col.m8n32",
     });
   }
 };
 
 template <guarded_wmma_load_body_4_words Words, class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_body_4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_body_4(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.s8, wmma.load.a.sync.aligned.col.m8n32k16.s8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.s8, wmma.load.b.sync.aligned.col.m32n8k16.s8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.s8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.s8, wmma.load.a.sync.aligned.col.m32n8k16.s8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.s8, wmma.load.b.sync.aligned.col.m8n32k16.s8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.s8 {%0, %1, %2, "
+        "%3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.u8, wmma.load.a.sync.aligned.col.m8n32k16.u8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.u8, wmma.load.b.sync.aligned.col.m32n8k16.u8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.u8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.u8, wmma.load.a.sync.aligned.col.m32n8k16.u8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.u8, wmma.load.b.sync.aligned.col.m8n32k16.u8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.u8 {%0, %1, %2, "
+        "%3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.global.s8, wmma.load.a.sync.aligned.col.m8n32k16.global.s8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.global.s8, wmma.load.b.sync.aligned.col.m32n8k16.global.s8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.global.s8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.global.s8, wmma.load.a.sync.aligned.col.m32n8k16.global.s8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.global.s8, wmma.load.b.sync.aligned.col.m8n32k16.global.s8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.global.s8 {%0, "
+        "%1, %2, %3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.global.u8, wmma.load.a.sync.aligned.col.m8n32k16.global.u8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.global.u8, wmma.load.b.sync.aligned.col.m32n8k16.global.u8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.global.u8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.global.u8, wmma.load.a.sync.aligned.col.m32n8k16.global.u8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.global.u8, wmma.load.b.sync.aligned.col.m8n32k16.global.u8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.global.u8 {%0, "
+        "%1, %2, %3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.shared.s8, wmma.load.a.sync.aligned.col.m8n32k16.shared.s8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.shared.s8, wmma.load.b.sync.aligned.col.m32n8k16.shared.s8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.shared.s8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.shared.s8, wmma.load.a.sync.aligned.col.m32n8k16.shared.s8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.shared.s8, wmma.load.b.sync.aligned.col.m8n32k16.shared.s8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.shared.s8 {%0, "
+        "%1, %2, %3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    // Such as wmma.load.a.sync.aligned.row.m8n32k16.shared.u8, wmma.load.a.sync.aligned.col.m8n32k16.shared.u8,
-    // wmma.load.b.sync.aligned.row.m32n8k16.shared.u8, wmma.load.b.sync.aligned.col.m32n8k16.shared.u8
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4k16.shared.u8 {%0}, "
-        "[%1], %2; }", 4, Words)
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+    // Such as wmma.load.a.sync.aligned.row.m32n8k16.shared.u8, wmma.load.a.sync.aligned.col.m32n8k16.shared.u8,
+    // wmma.load.b.sync.aligned.row.m8n32k16.shared.u8, wmma.load.b.sync.aligned.col.m8n32k16.shared.u8
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.shared.u8 {%0, "
+        "%1, %2, %3}, [%4]; }", 6, Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else {

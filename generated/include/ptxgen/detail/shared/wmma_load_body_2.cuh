@@ -37,7 +37,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -49,7 +50,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_3e36a1(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -61,7 +63,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -73,7 +76,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_eb411a(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -85,7 +89,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -97,7 +102,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(detail::checks::wmma_load_1e2dff(addr, stride));
+    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

@@ -11,7 +11,7 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(SpaceType space, DType&& d, Others..
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(SpaceType space, DType&
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(SpaceType space, DType&
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -262,7 +262,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(SpaceType space, DType&& d, Ot
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param row The row that this lane names, aligned to 16 bytes, or to 8 with `.s4`.
 template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,

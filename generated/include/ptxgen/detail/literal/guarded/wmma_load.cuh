@@ -80,7 +80,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -91,7 +93,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -102,7 +106,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -113,7 +119,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -124,7 +132,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -135,7 +145,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -221,82 +233,6 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -357,82 +293,6 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -518,7 +378,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -529,7 +391,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -540,7 +404,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -551,7 +417,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -562,7 +430,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -573,7 +443,9 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -659,82 +531,6 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -795,82 +591,6 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -956,7 +676,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -967,7 +689,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -978,7 +702,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -989,7 +715,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -1000,7 +728,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -1011,7 +741,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -1097,82 +829,6 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -1233,82 +889,6 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1394,7 +974,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -1405,7 +987,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3e36a1(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -1416,7 +1000,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -1427,7 +1013,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_eb411a(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -1438,7 +1026,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -1449,7 +1039,9 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1e2dff(addr, stride));
+    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+        (stride == 0) || (stride >= 16));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -1535,82 +1127,6 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e77842(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
-        "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6e4061(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cc09cc(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -1671,82 +1187,6 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
-        "s8 or u8); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ae041d(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
-        "{%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7b73a6(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e1f43(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg[0])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1827,82 +1267,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -1963,82 +1327,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
         "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2119,82 +1407,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -2255,82 +1467,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
         "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2411,82 +1547,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
@@ -2547,82 +1607,6 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
         "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else {
-    static_assert(detail::never<Space>,
-        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
-        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
-}
-
-template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
-    AddrPtr addr, uint32_t stride) {
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_18b206(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_48dd3f(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
-        "+f"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
-      : "memory");
-    detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_450910(addr, stride));
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
-        "+r"(d_reg[7])
-      : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
