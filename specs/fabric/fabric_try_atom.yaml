@@ -19,13 +19,14 @@ operands:
   endpoint: u32 -- The logical endpoint.
   offset: u64 -- Where the element is in the endpoint; a multiple of its size.
   dst: shared exact <type>* -- The slot for the old value, aligned to 16 bytes.
-  src: shared const exact <type>* -- The slot with the operand, aligned to 16 bytes.
+  src: shared const exact <type>* -- The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 expects:
   - offset % (bits(type) // 8) == 0
   - dst % 16 == 0
-  - src % 16 == 0
+  - src % 16 == 0 if op!=cas
+  - src % 32 == 0 if op=cas
   - bar % 8 == 0
 rules:
   op=and|or|xor: type=b32|b64

@@ -20,19 +20,22 @@ rules:
 let:
   overridden: {override: override}
 operands:
-  dst: shared void* -- The destination.
+  dst: shared void* -- The destination, aligned to 16 bytes.
   map: generic const void* -- The tensor map, whose base address the endpoint and offset replace.
   endpoint: u32 -- The logical endpoint.
   offset: u64 -- Where the tensor is in the endpoint; a multiple of 16.
   sizes: b16[dim] if override -- Replace the map's extents, in the low 8 bits of each.
   strides: b32[dim - 1] if override=override::global_dim_stride -- Replace the map's strides, in units of 16 bytes.
   strides_high: b16 if override=override::global_dim_stride -- Four more bits for each stride, the first lowest.
-  coordinates: s32[dim] -- The first element of the tile.
+  coordinates: s32[dim] -- The first element of the tile; all 0 with `override`.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 expects:
+  - dst % 16 == 0
   - offset % 16 == 0
+  - strides_high < 16 ** (number(dim) - 1) if dim!=5d
   - map % 64 == 0
+  - in_global(map)
   - bar % 8 == 0
 protocol: not_local map
 variants:

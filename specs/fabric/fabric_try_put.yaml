@@ -17,7 +17,7 @@ let:
 operands:
   endpoint: u32 -- The logical endpoint.
   offset: u64 -- Where the data is in the endpoint; a multiple of 16.
-  counter: u64 if counted::bytes -- Where the 8-byte counter is in the endpoint; a multiple of 256.
+  counter: u64 if counted::bytes -- Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
   src: shared const void* -- The source, aligned to 16 bytes.
   size: u32 -- The number of bytes; a multiple of 16.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
@@ -28,6 +28,7 @@ expects:
   - src % 16 == 0
   - size % 16 == 0
   - counter % 256 == 0
+  - counter < offset or offset + size <= counter
   - bar % 8 == 0
 rules:
   cp_mask: not counted::bytes

@@ -28,16 +28,20 @@ operands:
   sizes: b16[dim] if override -- Replace the map's extents, in the low 8 bits of each.
   strides: b32[dim - 1] if override=override::global_dim_stride -- Replace the map's strides, in units of 16 bytes.
   strides_high: b16 if override=override::global_dim_stride -- Four more bits for each stride, the first lowest.
-  coordinates: s32[dim] -- The first element of the tile.
+  coordinates: s32[dim] -- The first element of the tile; all 0 with `override`.
   counter: u64 if counted::bytes -- Where the 8-byte counter is in the endpoint; a multiple of 256.
-  src: shared const void* -- The source.
-  size: u32 -- The number of bytes, which must be that of the tile.
+  src: shared const void* -- The source, aligned to 16 bytes.
+  size: u32 -- The number of bytes, which must be that of the tile; a multiple of 16.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 expects:
   - offset % 16 == 0
+  - src % 16 == 0
+  - size % 16 == 0
   - counter % 256 == 0
+  - strides_high < 16 ** (number(dim) - 1) if dim!=5d
   - map % 64 == 0
+  - in_global(map)
   - bar % 8 == 0
 protocol: not_local map
 variants:

@@ -16,6 +16,7 @@ requires: sm_70 ptx 6.0
 modifiers:
   sem: acquire release
   scope: cta cluster gpu sys
+expects: in_global(addr)
 protocol:
   - synchronizes if not mbarrier_init
   - fences_some if mbarrier_init

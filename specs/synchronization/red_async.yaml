@@ -20,6 +20,7 @@ expects:
   - barrier % 8 == 0
   - in_cluster(addr) if sem=relaxed
   - in_cluster(barrier)
+  - not in_shared(addr) if sem=relaxed and space=generic
   - in_global(addr) if sem=release
 call:
   - red_async(op, addr, value, barrier) if space=shared::cluster

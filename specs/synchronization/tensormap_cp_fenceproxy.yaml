@@ -9,12 +9,12 @@ modifiers:
   sem: release
   scope: cta cluster gpu sys
 operands:
-  dst: global void* -- Where the map goes, aligned to 128 bytes.
-  src: shared const void* -- The map.
+  dst: global void* -- Where the map goes, aligned to 64 bytes.
+  src: shared const void* -- The map, aligned to 128 bytes.
   size: imm 128 = 128 -- Its size in bytes.
 expects:
   - whole_warp
-  - dst % 128 == 0
+  - dst % 64 == 0
   - src % 128 == 0
 protocol:
   - synchronizes

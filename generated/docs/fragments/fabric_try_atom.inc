@@ -59,7 +59,7 @@
      - The slot for the old value, aligned to 16 bytes.
    * - ``src``
      - shared address of ``b32``, ``b64``, ``b128``, ``u32``, ``u64``, ``f16x2``, ``bf16x2``, ``f32`` or ``f64``
-     - The slot with the operand, aligned to 16 bytes.
+     - The slot with the operand, aligned to 16 bytes, or to 32 for ``op_cas``.
    * - ``bar``
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.

@@ -79,7 +79,7 @@
      - ``scope_sys``
    * - ``dst``
      - shared address
-     - The destination.
+     - The destination, aligned to 16 bytes.
    * - ``map``
      - generic address
      - The tensor map, whose base address the endpoint and offset replace.
@@ -91,7 +91,7 @@
      - Where the tensor is in the endpoint; a multiple of 16.
    * - ``coordinates``
      - ``s32``, array of 1 to 5
-     - The first element of the tile.
+     - The first element of the tile; all 0 with ``override``.
    * - ``bar``
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.

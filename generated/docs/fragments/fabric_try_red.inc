@@ -101,4 +101,4 @@
      - A cache policy from ``createpolicy``.
    * - ``counter``
      - ``u64``
-     - Where the 8-byte counter is in the endpoint; a multiple of 256.
+     - Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.

@@ -174,13 +174,13 @@
      - Where the tensor is in the endpoint; a multiple of 16.
    * - ``coordinates``
      - ``s32``, array of 1 to 5
-     - The first element of the tile.
+     - The first element of the tile; all 0 with ``override``.
    * - ``src``
      - shared address
-     - The source.
+     - The source, aligned to 16 bytes.
    * - ``size``
      - ``u32``
-     - The number of bytes, which must be that of the tile.
+     - The number of bytes, which must be that of the tile; a multiple of 16.
    * - ``bar``
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.

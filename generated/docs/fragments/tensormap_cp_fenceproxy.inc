@@ -30,10 +30,10 @@
      - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - global address
-     - Where the map goes, aligned to 128 bytes.
+     - Where the map goes, aligned to 64 bytes.
    * - ``src``
      - shared address
-     - The map.
+     - The map, aligned to 128 bytes.
    * - ``size``
      - immediate: 128
      - Its size in bytes.

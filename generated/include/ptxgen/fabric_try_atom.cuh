@@ -44,7 +44,7 @@ namespace ptxgen {
 /// @param endpoint The logical endpoint.
 /// @param offset Where the element is in the endpoint; a multiple of its size.
 /// @param dst The slot for the old value, aligned to 16 bytes.
-/// @param src The slot with the operand, aligned to 16 bytes.
+/// @param src The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint,
@@ -133,7 +133,9 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
@@ -146,7 +148,9 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
@@ -159,7 +163,9 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_338b8a(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
           "[%0, %1], [%2], [%3], [%4];"
@@ -192,7 +198,7 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
 /// @param endpoint The logical endpoint.
 /// @param offset Where the element is in the endpoint; a multiple of its size.
 /// @param dst The slot for the old value, aligned to 16 bytes.
-/// @param src The slot with the operand, aligned to 16 bytes.
+/// @param src The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
@@ -282,7 +288,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32
@@ -295,7 +303,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64
@@ -308,7 +318,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_338b8a(dst, src, bar, offset));
+    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_454b79(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "
           "[%0, %1], [%2], [%3], [%4], %5;"

@@ -40,11 +40,11 @@ namespace ptxgen {
 ///       dim: .1d .2d .3d .4d .5d
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map,
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -114,12 +114,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor(SpaceType space, SemType sem, ScopeType
 ///     fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [dst], [map, endpoint, offset, sizes, coordinates], [bar];
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
@@ -134,7 +134,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -151,14 +151,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
 ///       dim: .2d .3d .4d .5d
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -176,10 +176,13 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9244cc(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -190,6 +193,11 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_f048d2(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -200,6 +208,11 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_2c3faa(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -211,6 +224,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -252,11 +267,11 @@ PTXGEN_DEVICE auto fabric_try_get_tensor_override(SpaceType space, SemType sem, 
 ///       dim: .1d .2d .3d .4d .5d
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -271,7 +286,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -328,12 +343,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(SpaceType space, SemType 
 ///     fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [dst], [map, endpoint, offset, sizes, coordinates], [bar], policy;
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -349,7 +364,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -366,14 +381,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
 ///       dim: .2d .3d .4d .5d
 ///
 /// Needs sm_107f with PTX 9.4.
-/// @param dst The destination.
+/// @param dst The destination, aligned to 16 bytes.
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
@@ -392,10 +407,13 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_cf2d4c(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9244cc(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -406,6 +424,11 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_f048d2(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -416,6 +439,11 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_2c3faa(dst, bar, map, offset,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -427,6 +455,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

@@ -111,7 +111,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Sc
 /// Needs sm_100 or later with PTX 9.3.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -127,7 +127,9 @@ PTXGEN_DEVICE void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Sc
   PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
@@ -204,7 +206,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(space_t<Space>, sem_t<Sem>, s
 /// Needs sm_100 or later with PTX 9.3.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -220,7 +222,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(space_t<Space>, sem_t<Sem>, s
   PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
@@ -317,7 +321,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Se
 /// Needs sm_100 or later with PTX 9.4.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -334,7 +338,9 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Se
   PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"
@@ -416,7 +422,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(space_t<Space>,
 /// Needs sm_100 or later with PTX 9.4.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -434,7 +440,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(space_t<Space>,
   PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"

@@ -57,9 +57,9 @@ namespace ptxgen {
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
@@ -71,7 +71,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -132,9 +133,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor(SpaceType space, SemType sem, ScopeType
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -148,7 +149,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -171,9 +173,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -190,10 +192,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -204,6 +210,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -214,6 +226,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -225,6 +243,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -269,9 +290,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override(SpaceType space, SemType sem, 
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -285,7 +306,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -347,9 +369,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(SpaceType space, SemType 
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -364,7 +386,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -387,9 +410,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
@@ -408,10 +431,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -422,6 +449,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -433,6 +466,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -444,6 +483,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -491,9 +533,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(SpaceType space,
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -506,8 +548,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, sco
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -570,9 +613,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(SpaceType space, SemType sem, S
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -586,8 +629,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -611,9 +655,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -630,11 +674,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -645,6 +693,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -655,6 +710,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -666,6 +728,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -713,9 +779,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(SpaceType space, SemTy
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -730,8 +796,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, s
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -796,9 +863,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(SpaceType space, 
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -813,8 +880,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -838,9 +906,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
@@ -859,11 +927,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -874,6 +946,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -885,6 +964,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -896,6 +982,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -943,9 +1033,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(SpaceTyp
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -958,7 +1048,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -1019,9 +1110,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(SpaceType space, SemType sem, 
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -1035,7 +1126,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1058,9 +1150,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -1077,10 +1169,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1091,6 +1187,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1101,6 +1203,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1112,6 +1220,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1156,9 +1267,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(SpaceType space, SemT
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -1172,7 +1283,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(space_t<Space>, 
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1234,9 +1346,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(SpaceType space,
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -1251,7 +1363,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1274,9 +1387,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
@@ -1295,10 +1408,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1309,6 +1426,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1320,6 +1443,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1331,6 +1460,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1378,9 +1510,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(SpaceTy
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -1393,8 +1525,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(space_t<Space>, sem_t<
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -1457,9 +1590,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(SpaceType space, SemTy
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -1473,8 +1606,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1498,9 +1632,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -1517,11 +1651,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1532,6 +1670,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1542,6 +1687,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1553,6 +1705,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1601,9 +1757,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(SpaceType spa
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -1618,8 +1774,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(space_t<
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1684,9 +1841,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(SpaceTyp
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -1701,8 +1858,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1726,9 +1884,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
@@ -1747,11 +1905,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1762,6 +1924,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1773,6 +1942,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1784,6 +1960,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

@@ -193,7 +193,7 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
 /// Needs sm_100 or later with PTX 9.3.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -211,7 +211,9 @@ PTXGEN_DEVICE void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, 
   PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_counted>(op_t<Op>{},
@@ -362,7 +364,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
 /// Needs sm_100 or later with PTX 9.3.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -380,7 +382,9 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(op_t<Op>, space_t<Space>, sem
   PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(op_t<Op>{},
@@ -450,7 +454,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<
 /// Needs sm_100 or later with PTX 9.4.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -470,7 +474,9 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>
   PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{},
@@ -527,7 +533,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space
 /// Needs sm_100 or later with PTX 9.4.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param counter Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
@@ -547,7 +553,9 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space
   PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{},

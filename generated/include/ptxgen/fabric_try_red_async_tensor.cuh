@@ -63,9 +63,9 @@ namespace ptxgen {
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -80,7 +80,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, s
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -149,9 +150,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor(OpType op, SpaceType space, SemType sem
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -167,7 +168,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -193,9 +195,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
     int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -214,11 +216,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -230,6 +236,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -242,6 +254,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -254,6 +272,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -301,9 +322,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override(OpType op, SpaceType space, Se
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -319,7 +340,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -389,9 +411,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(OpType op, SpaceType spac
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -408,7 +430,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -434,9 +457,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
@@ -457,11 +480,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -473,6 +500,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -485,6 +518,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -498,6 +537,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -547,9 +589,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(OpType op, Space
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -564,8 +606,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -636,9 +679,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(OpType op, SpaceType space, Sem
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -654,8 +697,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -682,9 +726,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
     int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -703,12 +747,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -720,6 +768,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -732,6 +787,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -744,6 +806,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -793,9 +859,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(OpType op, SpaceType s
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -812,8 +878,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -886,9 +953,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(OpType op, SpaceT
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -905,8 +972,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -933,9 +1001,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
@@ -956,12 +1024,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -973,6 +1045,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -985,6 +1064,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -998,6 +1084,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1047,9 +1137,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(OpType o
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
@@ -1064,7 +1154,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(op_t<Op>, space_t<Space>, sem_
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1133,9 +1224,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(OpType op, SpaceType space, Se
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -1151,7 +1242,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1177,9 +1269,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
     int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -1198,11 +1290,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1214,6 +1310,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1226,6 +1328,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1238,6 +1346,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1286,9 +1397,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(OpType op, SpaceType 
 /// @param map The tensor map, whose base address the endpoint and offset replace.
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -1304,7 +1415,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(op_t<Op>, space_
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1375,9 +1487,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(OpType op, Space
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -1394,7 +1506,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1420,9 +1533,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
@@ -1443,11 +1556,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1459,6 +1576,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1471,6 +1594,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1484,6 +1613,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1534,9 +1666,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(OpType 
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -1551,8 +1683,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(op_t<Op>, space_t<Spac
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1624,9 +1757,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(OpType op, SpaceType s
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -1642,8 +1775,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1670,9 +1804,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
     int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
@@ -1691,12 +1825,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1708,6 +1846,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1720,6 +1865,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1732,6 +1884,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1782,9 +1938,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(OpType op, Sp
 /// @param endpoint The logical endpoint.
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
@@ -1801,8 +1957,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(op_t<Op>
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1875,9 +2032,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(OpType o
 /// @param offset Where the tensor is in the endpoint; a multiple of 16.
 /// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
@@ -1894,8 +2051,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1922,9 +2080,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
 /// @param sizes Replace the map's extents, in the low 8 bits of each.
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coordinates The first element of the tile.
-/// @param src The source.
-/// @param size The number of bytes, which must be that of the tile.
+/// @param coordinates The first element of the tile; all 0 with `override`.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes, which must be that of the tile; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
@@ -1945,12 +2103,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1962,6 +2124,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1974,6 +2143,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1987,6 +2163,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add

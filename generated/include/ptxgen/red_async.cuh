@@ -97,7 +97,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_c3c580(addr, barrier));
+    PTXGEN_CHECK(detail::checks::red_async_a2f137(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32,
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_async_c3c580(addr, barrier));
+    PTXGEN_CHECK(detail::checks::red_async_a2f137(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_d0eae9(addr, barrier));
+    PTXGEN_CHECK(detail::checks::red_async_de78ca(addr, barrier));
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
@@ -135,7 +135,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_d0eae9(addr, barrier));
+    PTXGEN_CHECK(detail::checks::red_async_de78ca(addr, barrier));
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_c3c580(addr, barrier));
+    PTXGEN_CHECK(detail::checks::red_async_a2f137(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32

@@ -113,7 +113,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
@@ -127,7 +129,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
@@ -141,7 +145,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_338b8a(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
@@ -259,7 +265,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32
@@ -273,7 +281,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64
@@ -287,7 +297,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_338b8a(dst, src, bar, offset));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "

@@ -74,7 +74,9 @@ PTXGEN_DEVICE void fabric_try_put_counted(bool guard, space_t<Space>, sem_t<Sem>
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -141,7 +143,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(bool guard, space_t<Space>, s
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -227,7 +231,9 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(bool guard, space_t<Spac
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
@@ -296,7 +302,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(bool guard, spa
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_88a75a(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "

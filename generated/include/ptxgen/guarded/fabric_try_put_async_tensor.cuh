@@ -32,7 +32,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(bool guard, space_t<Space>, sem_t<Sem>,
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -104,7 +105,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -131,11 +133,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -147,6 +153,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
@@ -159,6 +172,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
@@ -172,6 +192,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
@@ -221,7 +246,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(bool guard, space_t<Space
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -293,7 +319,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -321,11 +348,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -337,6 +368,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -349,6 +387,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -362,6 +407,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -413,9 +463,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(bool guard, space_t<Space>, sem
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
@@ -490,9 +541,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -520,14 +572,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -539,6 +594,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -551,6 +615,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -564,6 +637,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -616,9 +696,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(bool guard, space
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
@@ -693,9 +774,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -724,14 +806,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
@@ -743,6 +828,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -755,6 +849,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
@@ -768,6 +871,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
@@ -819,7 +929,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(bool guard, space_t<Space>, se
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -891,7 +1002,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -918,11 +1030,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -934,6 +1050,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
@@ -946,6 +1069,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
@@ -959,6 +1089,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
@@ -1009,7 +1144,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(bool guard, spac
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1082,7 +1218,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1110,11 +1247,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7c0614(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1126,6 +1267,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -1138,6 +1286,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -1151,6 +1306,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -1202,9 +1362,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(bool guard, space_t<Sp
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
@@ -1279,9 +1440,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1309,14 +1471,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1328,6 +1493,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -1340,6 +1514,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -1353,6 +1536,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -1405,9 +1595,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
@@ -1482,9 +1673,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1513,14 +1705,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_eb7249(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
@@ -1532,6 +1727,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -1544,6 +1748,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
@@ -1557,6 +1770,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "

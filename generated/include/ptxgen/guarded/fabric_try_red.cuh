@@ -189,7 +189,9 @@ PTXGEN_DEVICE void fabric_try_red_counted(bool guard, op_t<Op>, space_t<Space>, 
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_counted>(guard,
@@ -357,7 +359,9 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(bool guard, op_t<Op>, space_t
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(guard,
@@ -420,7 +424,9 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(bool guard, op_t<Op>, sp
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(guard,
@@ -471,7 +477,9 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(bool guard, op_
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4bd9cc(src, bar, offset, size, counter));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
+      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(guard,

@@ -36,7 +36,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(bool guard, op_t<Op>, space_t<Space>, s
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -116,7 +117,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -147,12 +149,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -165,6 +171,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -178,6 +191,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -192,6 +212,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -245,7 +270,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(bool guard, op_t<Op>, spa
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -327,7 +353,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -359,12 +386,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -377,6 +408,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -390,6 +428,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -404,6 +449,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -458,9 +508,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(bool guard, op_t<Op>, space_t<S
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -544,9 +595,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -578,15 +630,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -599,6 +654,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -612,6 +676,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -626,6 +699,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -682,9 +762,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(bool guard, op_t<
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -770,9 +851,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -806,15 +888,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -827,6 +912,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -840,6 +934,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -855,6 +958,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -911,7 +1021,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(bool guard, op_t<Op>, space_t<
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -991,7 +1102,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1022,12 +1134,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1040,6 +1156,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1053,6 +1176,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1067,6 +1197,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1121,7 +1256,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(bool guard, op_t
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1203,7 +1339,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1235,12 +1372,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_69588b(src, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1253,6 +1394,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1266,6 +1414,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1280,6 +1435,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+        size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1334,9 +1494,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(bool guard, op_t<Op>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1420,9 +1581,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1454,15 +1616,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1475,6 +1640,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1488,6 +1662,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1502,6 +1685,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1558,9 +1748,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1646,9 +1837,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
+  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1682,15 +1874,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_effe84(src, bar, map, offset,
-      counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1703,6 +1898,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1716,6 +1920,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+        counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1731,6 +1944,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+        offset % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+        counter % 256 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+        counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add

@@ -23,11 +23,11 @@ def fabric_try_get_tensor(
 ) -> None:
     """Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 
-    dst: The destination.
+    dst: The destination, aligned to 16 bytes.
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
-    coordinates: The first element of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
     bar: The barrier, initialized with `layout_v1`.
     """
 
@@ -50,12 +50,12 @@ def fabric_try_get_tensor_override(
 ) -> None:
     """Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 
-    dst: The destination.
+    dst: The destination, aligned to 16 bytes.
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
     bar: The barrier, initialized with `layout_v1`.
     strides: Replace the map's strides, in units of 16 bytes.
     strides_high: Four more bits for each stride, the first lowest.
@@ -97,11 +97,11 @@ def fabric_try_get_tensor_L2_cache_hint(
 ) -> None:
     """Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 
-    dst: The destination.
+    dst: The destination, aligned to 16 bytes.
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
-    coordinates: The first element of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
     """
@@ -126,12 +126,12 @@ def fabric_try_get_tensor_override_L2_cache_hint(
 ) -> None:
     """Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 
-    dst: The destination.
+    dst: The destination, aligned to 16 bytes.
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
     strides: Replace the map's strides, in units of 16 bytes.

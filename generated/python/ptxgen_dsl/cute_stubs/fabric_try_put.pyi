@@ -126,7 +126,7 @@ def fabric_try_put_counted(
 
     endpoint: The logical endpoint.
     offset: Where the data is in the endpoint; a multiple of 16.
-    counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
+    counter: Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
     src: The source, aligned to 16 bytes.
     size: The number of bytes; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
@@ -152,7 +152,7 @@ def fabric_try_put_counted_L2_cache_hint(
 
     endpoint: The logical endpoint.
     offset: Where the data is in the endpoint; a multiple of 16.
-    counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
+    counter: Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.
     src: The source, aligned to 16 bytes.
     size: The number of bytes; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.

@@ -62,8 +62,8 @@ VARIANTS = (
                 space=Pattern("shared"), exact=True,
             ),
             "src": Declaration(
-                "src", NOWHERE, "in", "The slot with the operand, aligned to 16 bytes.", Pattern("<type>"),
-                space=Pattern("shared"), const=True, exact=True,
+                "src", NOWHERE, "in", "The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.",
+                Pattern("<type>"), space=Pattern("shared"), const=True, exact=True,
             ),
             "bar": Declaration(
                 "bar", NOWHERE, "in", "The barrier, initialized with `layout_v1`.", Pattern("b64"),
@@ -83,8 +83,8 @@ VARIANTS = (
         TABLES,
         expects=(
             Stated("offset % (bits(type) // 8) == 0", when("always"), NOWHERE),
-            Stated("dst % 16 == 0", when("always"), NOWHERE), Stated("src % 16 == 0", when("always"), NOWHERE),
-            Stated("bar % 8 == 0", when("always"), NOWHERE),
+            Stated("dst % 16 == 0", when("always"), NOWHERE), Stated("src % 16 == 0", when("op!=cas"), NOWHERE),
+            Stated("src % 32 == 0", when("op=cas"), NOWHERE), Stated("bar % 8 == 0", when("always"), NOWHERE),
         ),
     ),
 )

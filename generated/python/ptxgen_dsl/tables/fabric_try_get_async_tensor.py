@@ -58,7 +58,9 @@ VARIANTS = (
             TABLES.types,
         ),
         {
-            "dst": Declaration("dst", NOWHERE, "in", "The destination.", Pattern("void"), space=Pattern("shared")),
+            "dst": Declaration(
+                "dst", NOWHERE, "in", "The destination, aligned to 16 bytes.", Pattern("void"), space=Pattern("shared"),
+            ),
             "map": Declaration(
                 "map", NOWHERE, "in", "The tensor map, whose base address the endpoint and offset replace.",
                 Pattern("void"), space=Pattern("generic"), const=True,
@@ -80,7 +82,8 @@ VARIANTS = (
                 condition=when("override=override::global_dim_stride"),
             ),
             "coordinates": Declaration(
-                "coordinates", NOWHERE, "in", "The first element of the tile.", Pattern("s32"), count=Arithmetic("dim"),
+                "coordinates", NOWHERE, "in", "The first element of the tile; all 0 with `override`.", Pattern("s32"),
+                count=Arithmetic("dim"),
             ),
             "bar": Declaration(
                 "bar", NOWHERE, "in", "The barrier, initialized with `layout_v1`.", Pattern("b64"),
@@ -100,8 +103,11 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("not in_local(map)", when("always"), NOWHERE), Stated("offset % 16 == 0", when("always"), NOWHERE),
-            Stated("map % 64 == 0", when("always"), NOWHERE), Stated("bar % 8 == 0", when("always"), NOWHERE),
+            Stated("not in_local(map)", when("always"), NOWHERE), Stated("dst % 16 == 0", when("always"), NOWHERE),
+            Stated("offset % 16 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim!=5d"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE), Stated("in_global(map)", when("always"), NOWHERE),
+            Stated("bar % 8 == 0", when("always"), NOWHERE),
         ),
     ),
 )

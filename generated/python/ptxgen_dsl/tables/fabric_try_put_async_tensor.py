@@ -86,17 +86,20 @@ VARIANTS = (
                 condition=when("override=override::global_dim_stride"),
             ),
             "coordinates": Declaration(
-                "coordinates", NOWHERE, "in", "The first element of the tile.", Pattern("s32"), count=Arithmetic("dim"),
+                "coordinates", NOWHERE, "in", "The first element of the tile; all 0 with `override`.", Pattern("s32"),
+                count=Arithmetic("dim"),
             ),
             "counter": Declaration(
                 "counter", NOWHERE, "in", "Where the 8-byte counter is in the endpoint; a multiple of 256.",
                 Pattern("u64"), condition=when("counted::bytes"),
             ),
             "src": Declaration(
-                "src", NOWHERE, "in", "The source.", Pattern("void"), space=Pattern("shared"), const=True,
+                "src", NOWHERE, "in", "The source, aligned to 16 bytes.", Pattern("void"), space=Pattern("shared"),
+                const=True,
             ),
             "size": Declaration(
-                "size", NOWHERE, "in", "The number of bytes, which must be that of the tile.", Pattern("u32"),
+                "size", NOWHERE, "in", "The number of bytes, which must be that of the tile; a multiple of 16.",
+                Pattern("u32"),
             ),
             "bar": Declaration(
                 "bar", NOWHERE, "in", "The barrier, initialized with `layout_v1`.", Pattern("b64"),
@@ -117,7 +120,10 @@ VARIANTS = (
         TABLES,
         expects=(
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("offset % 16 == 0", when("always"), NOWHERE),
-            Stated("counter % 256 == 0", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
+            Stated("src % 16 == 0", when("always"), NOWHERE), Stated("size % 16 == 0", when("always"), NOWHERE),
+            Stated("counter % 256 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim!=5d"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE), Stated("in_global(map)", when("always"), NOWHERE),
             Stated("bar % 8 == 0", when("always"), NOWHERE),
         ),
     ),

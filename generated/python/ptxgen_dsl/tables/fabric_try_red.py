@@ -59,8 +59,9 @@ VARIANTS = (
                 "offset", NOWHERE, "in", "Where the data is in the endpoint; a multiple of 16.", Pattern("u64"),
             ),
             "counter": Declaration(
-                "counter", NOWHERE, "in", "Where the 8-byte counter is in the endpoint; a multiple of 256.",
-                Pattern("u64"), condition=when("counted::bytes"),
+                "counter", NOWHERE, "in",
+                "Where the 8-byte counter is in the endpoint, outside the data; a multiple of 256.", Pattern("u64"),
+                condition=when("counted::bytes"),
             ),
             "src": Declaration(
                 "src", NOWHERE, "in", "The source, aligned to 16 bytes.", Pattern("<type>"), space=Pattern("shared"),
@@ -88,6 +89,7 @@ VARIANTS = (
         expects=(
             Stated("offset % 16 == 0", when("always"), NOWHERE), Stated("src % 16 == 0", when("always"), NOWHERE),
             Stated("size % 16 == 0", when("always"), NOWHERE), Stated("counter % 256 == 0", when("always"), NOWHERE),
+            Stated("counter < offset or offset + size <= counter", when("always"), NOWHERE),
             Stated("bar % 8 == 0", when("always"), NOWHERE),
         ),
     ),

@@ -32,6 +32,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -70,6 +71,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -98,6 +100,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -130,6 +133,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -154,6 +158,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -195,6 +200,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -234,6 +240,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -262,6 +269,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -301,6 +309,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -329,6 +338,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "fence",
@@ -356,6 +366,7 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("always"),
+        expects=(Stated("in_global(addr)", when("always"), NOWHERE),),
     ),
 )
 

@@ -35,10 +35,13 @@ VARIANTS = (
         ),
         {
             "dst": Declaration(
-                "dst", NOWHERE, "in", "Where the map goes, aligned to 128 bytes.", Pattern("void"),
+                "dst", NOWHERE, "in", "Where the map goes, aligned to 64 bytes.", Pattern("void"),
                 space=Pattern("global"),
             ),
-            "src": Declaration("src", NOWHERE, "in", "The map.", Pattern("void"), space=Pattern("shared"), const=True),
+            "src": Declaration(
+                "src", NOWHERE, "in", "The map, aligned to 128 bytes.", Pattern("void"), space=Pattern("shared"),
+                const=True,
+            ),
             "size": Declaration("size", NOWHERE, "imm", "Its size in bytes.", Pattern("128"), default=Pattern("128")),
         },
         (
@@ -49,7 +52,7 @@ VARIANTS = (
         (),
         TABLES,
         expects=(
-            Stated("whole_warp", when("always"), NOWHERE), Stated("dst % 128 == 0", when("always"), NOWHERE),
+            Stated("whole_warp", when("always"), NOWHERE), Stated("dst % 64 == 0", when("always"), NOWHERE),
             Stated("src % 128 == 0", when("always"), NOWHERE),
         ),
     ),

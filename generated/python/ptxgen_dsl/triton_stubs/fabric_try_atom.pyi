@@ -23,7 +23,7 @@ def fabric_try_atom(
     endpoint: The logical endpoint.
     offset: Where the element is in the endpoint; a multiple of its size.
     dst: The slot for the old value, aligned to 16 bytes.
-    src: The slot with the operand, aligned to 16 bytes.
+    src: The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.
     bar: The barrier, initialized with `layout_v1`.
 
     Only in Gluon.
@@ -49,7 +49,7 @@ def fabric_try_atom_L2_cache_hint(
     endpoint: The logical endpoint.
     offset: Where the element is in the endpoint; a multiple of its size.
     dst: The slot for the old value, aligned to 16 bytes.
-    src: The slot with the operand, aligned to 16 bytes.
+    src: The slot with the operand, aligned to 16 bytes, or to 32 for `op_cas`.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
 

@@ -34,9 +34,9 @@ def fabric_try_red_tensor(
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
 
     Only in Gluon.
@@ -69,9 +69,9 @@ def fabric_try_red_tensor_override(
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     strides: Replace the map's strides, in units of 16 bytes.
     strides_high: Four more bits for each stride, the first lowest.
@@ -124,9 +124,9 @@ def fabric_try_red_tensor_L2_cache_hint(
     map: The tensor map, whose base address the endpoint and offset replace.
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
 
@@ -161,9 +161,9 @@ def fabric_try_red_tensor_override_L2_cache_hint(
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
     strides: Replace the map's strides, in units of 16 bytes.
@@ -219,9 +219,9 @@ def fabric_try_red_tensor_counted(
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
 
     Only in Gluon.
@@ -256,9 +256,9 @@ def fabric_try_red_tensor_counted_override(
     offset: Where the tensor is in the endpoint; a multiple of 16.
     counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     strides: Replace the map's strides, in units of 16 bytes.
     strides_high: Four more bits for each stride, the first lowest.
@@ -314,9 +314,9 @@ def fabric_try_red_tensor_counted_L2_cache_hint(
     endpoint: The logical endpoint.
     offset: Where the tensor is in the endpoint; a multiple of 16.
     counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
 
@@ -353,9 +353,9 @@ def fabric_try_red_tensor_counted_override_L2_cache_hint(
     offset: Where the tensor is in the endpoint; a multiple of 16.
     counter: Where the 8-byte counter is in the endpoint; a multiple of 256.
     sizes: Replace the map's extents, in the low 8 bits of each.
-    coordinates: The first element of the tile.
-    src: The source.
-    size: The number of bytes, which must be that of the tile.
+    coordinates: The first element of the tile; all 0 with `override`.
+    src: The source, aligned to 16 bytes.
+    size: The number of bytes, which must be that of the tile; a multiple of 16.
     bar: The barrier, initialized with `layout_v1`.
     policy: A cache policy from `createpolicy`.
     strides: Replace the map's strides, in units of 16 bytes.

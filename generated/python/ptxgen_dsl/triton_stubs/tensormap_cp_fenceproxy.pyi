@@ -15,8 +15,8 @@ def tensormap_cp_fenceproxy(
 ) -> None:
     """Copies a tensor map from shared to global memory, and releases it to the tensor copies.
 
-    dst: Where the map goes, aligned to 128 bytes.
-    src: The map.
+    dst: Where the map goes, aligned to 64 bytes.
+    src: The map, aligned to 128 bytes.
     size: Its size in bytes.
 
     Only in Gluon.

@@ -50,7 +50,55 @@ PTXGEN_DEVICE void fabric_try_atom_async_4e0988(checks::address dst, checks::add
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_338b8a(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_b900ae(checks::address dst, checks::address src, checks::address bar,
+    uint64_t offset) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must point into the block's own shared memory, but src is "
+        "0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must point into the block's own shared memory, but bar is "
+        "0x%llx"), bar);
+  if (!(offset % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: offset must be a multiple of 4, but offset is 0x%llx"), offset);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must be aligned to 16 bytes, but dst is 0x%llx"), dst);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_atom_async_8dd5b3(checks::address src) {
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must be aligned to 16 bytes, but src is 0x%llx"), src);
+}
+
+PTXGEN_DEVICE void fabric_try_atom_async_454b79(checks::address src) {
+  if (!(src % 32 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must be aligned to 32 bytes, but src is 0x%llx"), src);
+}
+
+PTXGEN_DEVICE void fabric_try_atom_async_d587f2(checks::address dst, checks::address src, checks::address bar,
+    uint64_t offset) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must point into the block's own shared memory, but src is "
+        "0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must point into the block's own shared memory, but bar is "
+        "0x%llx"), bar);
+  if (!(offset % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: offset must be a multiple of 8, but offset is 0x%llx"), offset);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must be aligned to 16 bytes, but dst is 0x%llx"), dst);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_atom_async_b938d7(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
@@ -66,8 +114,6 @@ PTXGEN_DEVICE void fabric_try_atom_async_338b8a(checks::address dst, checks::add
         offset);
   if (!(dst % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must be aligned to 16 bytes, but dst is 0x%llx"), dst);
-  if (!(src % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must be aligned to 16 bytes, but src is 0x%llx"), src);
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }

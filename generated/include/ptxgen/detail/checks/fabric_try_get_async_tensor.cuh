@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_get_async_tensor_cf2d4c(checks::address dst, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_get_async_tensor_1c6a9d(checks::address dst, checks::address bar, checks::address map,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
@@ -19,11 +19,107 @@ PTXGEN_DEVICE void fabric_try_get_async_tensor_cf2d4c(checks::address dst, check
   if (!(!in_local(map)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must not point into local memory, but map is 0x%llx"),
         map);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must be aligned to 16 bytes, but dst is 0x%llx"),
+        dst);
   if (!(offset % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
         offset);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_get_async_tensor_9244cc(checks::address dst, checks::address bar, checks::address map,
+    uint64_t offset, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
+        "dst is 0x%llx"), dst);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must be aligned to 16 bytes, but dst is 0x%llx"),
+        dst);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_get_async_tensor_f048d2(checks::address dst, checks::address bar, checks::address map,
+    uint64_t offset, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
+        "dst is 0x%llx"), dst);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must be aligned to 16 bytes, but dst is 0x%llx"),
+        dst);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_get_async_tensor_2c3faa(checks::address dst, checks::address bar, checks::address map,
+    uint64_t offset, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
+        "dst is 0x%llx"), dst);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(dst % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must be aligned to 16 bytes, but dst is 0x%llx"),
+        dst);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: map must point into global memory, but map is 0x%llx"),
         map);
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);

@@ -26,7 +26,7 @@ PTXGEN_DEVICE void fabric_try_put_async_7196b0(checks::address src, checks::addr
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_put_async_88a75a(checks::address src, checks::address bar, uint64_t offset, uint32_t size,
+PTXGEN_DEVICE void fabric_try_put_async_7587cf(checks::address src, checks::address bar, uint64_t offset, uint32_t size,
     uint64_t counter) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: src must point into the block's own shared memory, but src is "
@@ -43,6 +43,9 @@ PTXGEN_DEVICE void fabric_try_put_async_88a75a(checks::address src, checks::addr
   if (!(counter % 256 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: counter must be a multiple of 256, but counter is 0x%llx"),
         counter);
+  if (!((counter < offset) || (((0ll + offset) + size) <= counter)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: counter must be below offset, or else offset + size must be at "
+        "most counter, but counter is 0x%llx, offset is 0x%llx and size is %lld"), counter, offset, size);
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }

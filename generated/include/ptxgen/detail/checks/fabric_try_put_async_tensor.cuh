@@ -8,8 +8,8 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_put_async_tensor_7c0614(checks::address src, checks::address bar, checks::address map,
-    uint64_t offset) {
+PTXGEN_DEVICE void fabric_try_put_async_tensor_3e480c(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
         "src is 0x%llx"), src);
@@ -22,15 +22,23 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_7c0614(checks::address src, check
   if (!(offset % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
         offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
         map);
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_put_async_tensor_eb7249(checks::address src, checks::address bar, checks::address map,
-    uint64_t offset, uint64_t counter) {
+PTXGEN_DEVICE void fabric_try_put_async_tensor_b36d32(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
         "src is 0x%llx"), src);
@@ -43,11 +51,220 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_eb7249(checks::address src, check
   if (!(offset % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
         offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_d5fe18(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint16_t strides_high) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_daac5d(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint16_t strides_high) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_066af0(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint64_t counter) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
   if (!(counter % 256 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: counter must be a multiple of 256, but counter is "
         "0x%llx"), counter);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_e22204(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(counter % 256 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: counter must be a multiple of 256, but counter is "
+        "0x%llx"), counter);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_aaaa3d(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(counter % 256 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: counter must be a multiple of 256, but counter is "
+        "0x%llx"), counter);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
+        map);
+  if (!(bar % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_2f8628(checks::address src, checks::address bar, checks::address map,
+    uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(in_shared(bar)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must point into the block's own shared memory, but "
+        "bar is 0x%llx"), bar);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(offset % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
+  if (!(src % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: src must be aligned to 16 bytes, but src is 0x%llx"),
+        src);
+  if (!(size % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: size must be a multiple of 16, but size is %lld"), size);
+  if (!(counter % 256 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: counter must be a multiple of 256, but counter is "
+        "0x%llx"), counter);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(in_global(map)))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: map must point into global memory, but map is 0x%llx"),
         map);
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);

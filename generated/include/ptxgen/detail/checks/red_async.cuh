@@ -34,6 +34,38 @@ PTXGEN_DEVICE void red_async_d0eae9(checks::address addr, checks::address barrie
         "barrier is 0x%llx"), barrier);
 }
 
+PTXGEN_DEVICE void red_async_a2f137(checks::address addr, checks::address barrier) {
+  if (!(addr % 4 == 0))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("red.async: barrier must be aligned to 8 bytes, but barrier is 0x%llx"), barrier);
+  if (!(in_cluster(addr)))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must point into the shared memory of a block of the cluster, but addr "
+        "is 0x%llx"), addr);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("red.async: barrier must point into the shared memory of a block of the cluster, but "
+        "barrier is 0x%llx"), barrier);
+  if (!(!in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must not point into the block's own shared memory, but addr is "
+        "0x%llx"), addr);
+}
+
+PTXGEN_DEVICE void red_async_de78ca(checks::address addr, checks::address barrier) {
+  if (!(addr % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("red.async: barrier must be aligned to 8 bytes, but barrier is 0x%llx"), barrier);
+  if (!(in_cluster(addr)))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must point into the shared memory of a block of the cluster, but addr "
+        "is 0x%llx"), addr);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("red.async: barrier must point into the shared memory of a block of the cluster, but "
+        "barrier is 0x%llx"), barrier);
+  if (!(!in_shared(addr)))
+    checks::fail(PTXGEN_MESSAGE("red.async: addr must not point into the block's own shared memory, but addr is "
+        "0x%llx"), addr);
+}
+
 PTXGEN_DEVICE void red_async_6081f4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);

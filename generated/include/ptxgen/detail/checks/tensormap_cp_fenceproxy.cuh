@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_8599ab(checks::address dst,
+PTXGEN_DEVICE void tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_8b3f76(checks::address dst,
     checks::address src) {
   if (!(in_global(dst)))
     checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: dst must point into "
@@ -19,9 +19,9 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_8
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: all 32 lanes of the "
         "warp must make the call"));
-  if (!(dst % 128 == 0))
+  if (!(dst % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: dst must be aligned to "
-        "128 bytes, but dst is 0x%llx"), dst);
+        "64 bytes, but dst is 0x%llx"), dst);
   if (!(src % 128 == 0))
     checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: src must be aligned to "
         "128 bytes, but src is 0x%llx"), src);
