@@ -28,13 +28,16 @@ operands:
     128 KiB accessible from there.
   sizes: b16[dim] -- Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
   strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
-  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
+  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest. Its other bits are 0.
   coords: s32[rank] -- Where the box starts, innermost dimension first. To gather, a column and four rows.
-  offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+  offsets: u16[extras] if extras -- The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D.
+    In the `::w` modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
   policy: u64 = 0x10F0000000000000 -- The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 expects:
   - map % 64 == 0
+  - not in_cluster(map)
   - base % 16 == 0
+  - strides_high < 16 ** (number(dim) - 1) if dim<=4
 requires:
   always: sm_90 ptx 8.0
   mode=tile::gather4|im2col::w|im2col::w::128: tcgen05

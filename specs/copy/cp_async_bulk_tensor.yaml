@@ -41,18 +41,21 @@ operands:
     128 KiB accessible from there.
   sizes: b16[dim] -- Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
   strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
-  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
+  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest. Its other bits are 0.
   coords: s32[rank] -- Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
   barrier: <signalled> b64* -- The barrier that is told of the bytes. It is in the block of `dst`, or with
     `cta_group_2` in either block of that block's pair.
-  offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+  offsets: u16[extras] if extras -- The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D.
+    In the `::w` modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
   blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
   policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 expects:
   - dst % 128 == 0
   - src % 128 == 0
   - map % 64 == 0
+  - not in_cluster(map)
   - base % 16 == 0
+  - strides_high < 16 ** (number(dim) - 1) if dim<=4
   - barrier % 8 == 0
 rules:
   mode=tile::gather4|tile::scatter4: dim=2d
@@ -131,7 +134,7 @@ pitfalls:
   - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
   - A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA 12.0,
     but is slow on sm_120 and later.
-  - A load's coordinates may be negative, but a store's may not.
+  - A load's coordinates may be negative, but a store's may not, except for `.tile::scatter4` on sm_107f.
 example: |
   #include <ptxgen/cp_async_bulk_commit_group.cuh>
   #include <ptxgen/cp_async_bulk_wait_group.cuh>

@@ -24,14 +24,16 @@ operands:
     128 KiB accessible from there.
   sizes: b16[dim] -- Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
   strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
-  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
+  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest. Its other bits are 0.
   coords: s32[dim] -- Where the box starts, innermost dimension first. None may be negative.
   src: <from> const void* -- The box, aligned to 128 bytes, or to the period of the map's swizzle.
   policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 expects:
   - src % 128 == 0
   - map % 64 == 0
+  - not in_cluster(map)
   - base % 16 == 0
+  - strides_high < 16 ** (number(dim) - 1) if dim<=4
 rules:
   mode!=tile: dim>=3
   sizes: base and mode=tile

@@ -12,9 +12,11 @@ operands:
   addr: <space> const void* -- An object in the shared memory of any block of the cluster.
 variants:
   - syntax: getctarank.<space>.u32 rank, addr
+    expects: in_cluster(addr)
   - syntax: getctarank.u64 rank, addr
     operands:
       addr: generic const void* -- An object in the shared memory of any block of the cluster.
+    expects: in_cluster(addr)
   - syntax: getctarank.<space>.u64 rank, addr
     summary: Tells which block of the cluster owns a shared-memory address that is held in 64 bits.
     operands:

@@ -30,7 +30,11 @@ operands:
   d: out <type>[vec] -- The value.
   addr: <space> const <type>* -- Where to read, aligned to the size of the whole load.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
-expects: addr % (bits(type) * count(d) // 8) == 0
+expects:
+  - in_global(addr) if prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly
+  - in_global(addr) if vec=v8 or vec=v4 and type=b64 or type=b256
+  - addr % (bits(type) * count(d) // 8) == 0
+  - not in_local(addr) if scope and not space and not mmio
 rules:
   sem=relaxed|acquire: scope and space=none|global|shared|shared::cluster
   scope: sem=relaxed|acquire

@@ -17,10 +17,12 @@ variants:
     operands:
       d: out shared::cluster void* -- The twin's address, for forms that take `space_cluster`.
       addr: shared::cluster const void* -- The object, in any block of the cluster.
+    expects: in_cluster(addr)
   - syntax: mapa.u64 d, addr, rank
     operands:
       d: out generic void* -- A pointer to the twin.
       addr: generic const void* -- The object, in any block of the cluster.
+    expects: in_cluster(addr)
   - syntax: mapa.<space>.u64 d, addr, rank
     summary: Maps a shared-memory address that is held in 64 bits.
     call: mapa_u64(...)

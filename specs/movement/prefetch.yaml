@@ -8,7 +8,10 @@ description: |
 effect: memory
 elementwise: space!=local
 operands:
-  addr: <space> const void* -- Any byte of the line.
+  addr: <space> const void* -- Any byte of the line. For shared memory nothing happens.
+expects:
+  - in_global(addr) if valid_addr
+  - in_global(addr) or in_cluster(addr) if space=global and not valid_addr
 protocol: [unordered, not_local addr if tensormap]
 variants:
   - syntax: prefetch.<space>.<level> [addr]
@@ -17,6 +20,8 @@ variants:
   - syntax: prefetch.<space>.L1::32B.valid_addr [addr]
     summary: Starts to bring at least 32 bytes into L1, from an address that must be valid.
     modifiers: {space: global generic}
+    operands:
+      addr: <space> const void* -- A byte of global memory that may be read.
     requires: sm_90 ptx 9.4
     call: [default, prefetch_L1_32B(addr) if space=global]
   - syntax: prefetch.<space>.<priority> [addr]

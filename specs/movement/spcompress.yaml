@@ -17,7 +17,10 @@ operands:
   indices: out u32[max(num * index, element) / element] -- Each kept value's position in its group, packed.
   kept: out b32[num] -- The kept values, packed.
   dense: b32[2 * num] -- The values, packed.
-  descriptor: u32 -- The criterion and the format.
+  descriptor: u32 -- The criterion and the format, whose width must be that of the values. Its other bits are 0.
+expects:
+  - descriptor < 24 if element=b8
+  - descriptor < 8 if element=b16
 variants:
   - syntax: spcompress.<element>.<index>.sp::2:4.<num> indices, kept, dense, descriptor
     call: spcompress_<element>_<index>_sp_2_4(...)

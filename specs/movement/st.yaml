@@ -27,7 +27,11 @@ operands:
   addr: <space> <type>* -- Where to write, aligned to the size of the whole store.
   value: <type>[vec] -- What to write.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
-expects: addr % (bits(type) * count(value) // 8) == 0
+expects:
+  - in_global(addr) if L2::cache_hint or mmio
+  - in_global(addr) if vec=v8 or vec=v4 and type=b64 or type=b256
+  - addr % (bits(type) * count(value) // 8) == 0
+  - not in_local(addr) if scope and not space and not mmio
 rules:
   sem=relaxed|release: scope and space!=local
   scope: sem=relaxed|release

@@ -8,10 +8,10 @@ requires: sm_90a ptx 8.3, blackwell
 modifiers:
   space: global shared::cta generic
 operands:
-  map: <space> void* -- The tensor map, aligned to 128 bytes.
+  map: <space> void* -- The tensor map, aligned to 64 bytes.
   ord: imm 0..4 = 0 -- Which dimension, the innermost being 0.
 expects:
-  - map % 128 == 0
+  - map % 64 == 0
   - in_global(map) or in_shared(map) if space=generic
   - value <= 4 if field=rank
 call: tensormap_replace_<field>(space, map, ord, value)

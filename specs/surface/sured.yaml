@@ -44,6 +44,8 @@ reference: |
   old = surface[clamp(place, 0, 3)]
   new = {"add": old + value, "min": min(old, value), "max": max(old, value), "and": old & value, "or": old | value}[op]
   if not dropped: surface[clamp(place, 0, 3)] = new
+pitfalls:
+  - In `sured_b`, the `x` coordinate counts bytes and must be a multiple of the value's size.
 example: |
   __device__ void count(cudaSurfaceObject_t histogram, int x, int y) {
     ptxgen::sured_b_2d(ptxgen::op_add, histogram, {4 * x, y}, 1u, ptxgen::bounds_zero);

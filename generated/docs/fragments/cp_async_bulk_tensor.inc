@@ -961,7 +961,7 @@ Begins to copy a box of a tensor from shared to global memory.
      - The eviction policy, from ``createpolicy``.
    * - ``offsets``
      - ``u16``, array of 1, 2 or 3
-     - The filter's offsets in W, H and D; in the ``::w`` modes, the halo and the offset in W.
+     - The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the ``::w`` modes, the halo (below 512, or 32 for ``::w::128``) and the offset in W (below 32).
    * - ``base``
      - global address
      - Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
@@ -973,4 +973,4 @@ Begins to copy a box of a tensor from shared to global memory.
      - Replace the map's strides, in units of 16 bytes.
    * - ``strides_high``
      - ``b16``
-     - Four more bits for each stride, the first lowest.
+     - Four more bits for each stride, the first lowest. Its other bits are 0.

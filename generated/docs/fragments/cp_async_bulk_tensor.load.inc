@@ -357,4 +357,4 @@
      - The eviction policy, from ``createpolicy``.
    * - ``offsets``
      - ``u16``, array of 1, 2 or 3
-     - The filter's offsets in W, H and D; in the ``::w`` modes, the halo and the offset in W.
+     - The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the ``::w`` modes, the halo (below 512, or 32 for ``::w::128``) and the offset in W (below 32).

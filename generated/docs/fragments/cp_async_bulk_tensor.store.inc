@@ -150,4 +150,4 @@ Begins to copy a box of a tensor from shared to global memory.
      - Replace the map's strides, in units of 16 bytes.
    * - ``strides_high``
      - ``b16``
-     - Four more bits for each stride, the first lowest.
+     - Four more bits for each stride, the first lowest. Its other bits are 0.

@@ -137,4 +137,4 @@
      - Replace the map's strides, in units of 16 bytes.
    * - ``strides_high``
      - ``b16``
-     - Four more bits for each stride, the first lowest.
+     - Four more bits for each stride, the first lowest. Its other bits are 0.

@@ -93,7 +93,10 @@ Starts to fetch a tensor map for the tensor copies that follow.
      - ``space_global``, ``space_local``, ``space_generic``, ``space_const`` or ``space_param``
    * - ``addr``
      - global, local or generic address
-     - Any byte of the line.
+     - Any byte of the line. For shared memory nothing happens.
+   * - ``addr``
+     - global or generic address
+     - A byte of global memory that may be read.
    * - ``addr``
      - generic, constant or param address
      - The tensor map.

@@ -54,4 +54,4 @@
      - The values, packed.
    * - ``descriptor``
      - ``u32``
-     - The criterion and the format.
+     - The criterion and the format, whose width must be that of the values. Its other bits are 0.

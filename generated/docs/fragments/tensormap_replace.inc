@@ -183,7 +183,7 @@
      - ``space_global``, ``space_shared`` or ``space_generic``
    * - ``map``
      - global, shared or generic address
-     - The tensor map, aligned to 128 bytes.
+     - The tensor map, aligned to 64 bytes.
    * - ``value``
      - ``b64``
      - The tensor's address in global memory.

@@ -72,7 +72,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
         "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -123,12 +123,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map
 /// Needs sm_90 or later with PTX 8.0.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
@@ -180,7 +181,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
@@ -232,14 +233,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(SpaceType space, MapType map, C
 /// Needs sm_90 or later with PTX 8.0.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",

@@ -276,7 +276,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d;
       // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
       // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
@@ -292,8 +295,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d;
       // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
       // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
@@ -306,8 +312,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint32_t d;
       // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
       // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
@@ -320,8 +329,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint64_t d;
       // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
       // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
@@ -334,8 +346,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
       // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
@@ -478,8 +493,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -789,8 +805,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d_reg[2];
       // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
       // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8,
@@ -808,8 +827,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d_reg[2];
       // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
       // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
@@ -823,8 +845,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint32_t d_reg[2];
       // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
       // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
@@ -838,8 +863,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint64_t d_reg[2];
       // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
       // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
@@ -853,8 +881,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d_reg[4];
       // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
       // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8,
@@ -874,8 +905,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint16_t d_reg[4];
       // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
       // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
@@ -889,8 +923,11 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint32_t d_reg[4];
       // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
       // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
@@ -1096,8 +1133,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint64_t d_reg[4];
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -1111,8 +1149,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
       uint32_t d_reg[8];
       // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
       // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
@@ -1478,7 +1517,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::ld_ba4586(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag",
@@ -1499,6 +1538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+      PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
       uint16_t d;
       // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
       // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
@@ -1514,7 +1554,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(detail::checks::ld_659b05(addr));
       uint16_t d;
       // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
       // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
@@ -1527,7 +1567,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(detail::checks::ld_2da150(addr));
       uint32_t d;
       // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
       // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
@@ -1540,7 +1580,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
       uint64_t d;
       // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
       // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
@@ -1553,7 +1593,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
       // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
@@ -1569,7 +1609,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1668,7 +1708,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::ld_ba4586(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d,
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag",
@@ -1683,7 +1723,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(detail::checks::ld_659b05(addr));
       uint16_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
       // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
@@ -1701,7 +1741,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(detail::checks::ld_2da150(addr));
       uint16_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
       // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
@@ -1715,7 +1755,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
       uint32_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
       // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
@@ -1729,7 +1769,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
       uint64_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
       // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
@@ -1742,7 +1782,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(detail::checks::ld_2da150(addr));
       uint16_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
       // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
@@ -1762,7 +1802,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
       uint16_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
       // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
@@ -1776,7 +1816,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
       uint32_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
       // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
@@ -1789,7 +1829,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
       uint64_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1802,7 +1842,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
       uint32_t d_reg[8];
       // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
       // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
@@ -2367,7 +2407,10 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
@@ -2630,8 +2673,11 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
         Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
@@ -2846,6 +2892,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -2961,6 +3008,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_CHECK(detail::checks::ld_a0020d(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster",
@@ -3093,7 +3141,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+  PTXGEN_CHECK(detail::checks::ld_659b05(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3209,7 +3257,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+  PTXGEN_CHECK(detail::checks::ld_d21cd6(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster",
@@ -3332,7 +3380,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_mmio_33a4fb(addr));
   PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE",
       Sem == dot_sem::acquire);
   PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with b128", "PTXGEN_HAS_LD_MMIO_WITH_B128",
@@ -3340,6 +3387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(detail::checks::ld_mmio_33a4fb(addr));
     uint16_t d;
     // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
     // ld.mmio.relaxed.sys.global.b8
@@ -3353,7 +3401,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2878b6(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_73b8a4(addr));
     uint16_t d;
     // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
     // ld.mmio.relaxed.sys.global.b16
@@ -3363,7 +3411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2b0751(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_1adc23(addr));
     uint32_t d;
     // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
     // ld.mmio.relaxed.sys.global.b32
@@ -3373,7 +3421,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2df89f(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_b9136c(addr));
     uint64_t d;
     // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
     // ld.mmio.relaxed.sys.global.b64
@@ -3383,7 +3431,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_1d3a5e(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_78e45e(addr));
     detail::registers<uint64_t, 2> d;
     // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
     // ld.mmio.relaxed.sys.global.b128
@@ -3424,9 +3472,9 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3448,7 +3496,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3456,7 +3504,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
       asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3464,7 +3512,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
       asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3499,9 +3547,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3523,7 +3571,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3531,7 +3579,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3539,7 +3587,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3571,12 +3619,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
 template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3600,7 +3647,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b16 {%0, %1}, [%2].unified;"
@@ -3614,7 +3661,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint32_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b32 {%0, %1}, [%2].unified;"
@@ -3628,7 +3675,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
     uint64_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b64 {%0, %1}, [%2].unified;"
@@ -3642,7 +3689,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3670,7 +3717,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
@@ -3684,7 +3731,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
     uint32_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
@@ -3698,7 +3745,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
     uint64_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"

@@ -38,13 +38,13 @@ namespace ptxgen {
 ///       space: .global .local
 ///
 /// Needs any target.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+    PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
     asm volatile("prefetch.global.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
     PTXGEN_CHECK(detail::checks::prefetch_59ae42(addr));
@@ -61,10 +61,10 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
 ///     prefetch.global.L1 [addr];
 ///
 /// Needs any target.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <class = void>
 PTXGEN_DEVICE void prefetch_L1(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   asm volatile("prefetch.global.L1 [%0];" : : "l"(addr) : "memory");
 }
 
@@ -74,13 +74,13 @@ PTXGEN_DEVICE void prefetch_L1(const void* addr) {
 ///       space: .global .local
 ///
 /// Needs any target.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+    PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
     asm volatile("prefetch.global.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
     PTXGEN_CHECK(detail::checks::prefetch_59ae42(addr));
@@ -97,10 +97,10 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
 ///     prefetch.global.L2 [addr];
 ///
 /// Needs any target.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <class = void>
 PTXGEN_DEVICE void prefetch_L2(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   asm volatile("prefetch.global.L2 [%0];" : : "l"(addr) : "memory");
 }
 
@@ -109,11 +109,11 @@ PTXGEN_DEVICE void prefetch_L2(const void* addr) {
 ///     prefetch.global.L2::evict_last [addr];
 ///
 /// Needs sm_80 or later with PTX 7.4.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -126,10 +126,10 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 ///     prefetch.global.L2::evict_last [addr];
 ///
 /// Needs sm_80 or later with PTX 7.4.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_last_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -142,11 +142,11 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 ///     prefetch.global.L2::evict_normal [addr];
 ///
 /// Needs sm_80 or later with PTX 7.4.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_normal_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -159,10 +159,10 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 ///     prefetch.global.L2::evict_normal [addr];
 ///
 /// Needs sm_80 or later with PTX 7.4.
-/// @param addr Any byte of the line.
+/// @param addr Any byte of the line. For shared memory nothing happens.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
+  PTXGEN_CHECK(detail::checks::prefetch_a6f524(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_normal_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -218,16 +218,16 @@ PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
 ///     prefetch{.global}.L1::32B.valid_addr [addr];
 ///
 /// Needs sm_90 or later with PTX 9.4.
-/// @param addr Any byte of the line.
+/// @param addr A byte of global memory that may be read.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "prefetch takes space_global or space_generic here");
+  PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L1_32B_valid_addr_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr",
         "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (Space == dot_space::global) {
-      PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
       asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
     } else if constexpr (Space == dot_space::generic) {
       asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
 ///     prefetch.global.L1::32B.valid_addr [addr];
 ///
 /// Needs sm_90 or later with PTX 9.4.
-/// @param addr Any byte of the line.
+/// @param addr A byte of global memory that may be read.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
   PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));

@@ -16,6 +16,9 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#ifdef PTXGEN_CHECKED
+#include "detail/checks/spcompress.cuh"
+#endif
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 #include "detail/shared/spcompress_body_1.cuh"
 #endif
@@ -44,12 +47,14 @@ namespace ptxgen {
 /// @param indices Each kept value's position in its group, packed.
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
-/// @param descriptor The criterion and the format.
+/// @param descriptor The criterion and the format, whose width must be that of the values. Its other bits are 0.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_EXPECT("spcompress: descriptor must be below 24", descriptor < 24);
+  PTXGEN_CHECK(detail::checks::spcompress_ecf93c(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::spcompress_body_1<detail::spcompress_body_1_words::spcompress_b8_b2_sp_2_4>(indices, kept, dense,
@@ -76,12 +81,14 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(IndicesType&& indices, KeptType&& kep
 /// @param indices Each kept value's position in its group, packed.
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
-/// @param descriptor The criterion and the format.
+/// @param descriptor The criterion and the format, whose width must be that of the values. Its other bits are 0.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_EXPECT("spcompress: descriptor must be below 24", descriptor < 24);
+  PTXGEN_CHECK(detail::checks::spcompress_ecf93c(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     uint32_t kept_reg[1];
@@ -178,12 +185,14 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(IndicesType&& indices, KeptType&& kep
 /// @param indices Each kept value's position in its group, packed.
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
-/// @param descriptor The criterion and the format.
+/// @param descriptor The criterion and the format, whose width must be that of the values. Its other bits are 0.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_EXPECT("spcompress: descriptor must be below 8", descriptor < 8);
+  PTXGEN_CHECK(detail::checks::spcompress_dcc01d(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     uint32_t kept_reg[1];
@@ -279,12 +288,14 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(IndicesType&& indices, KeptType&& ke
 /// @param indices Each kept value's position in its group, packed.
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
-/// @param descriptor The criterion and the format.
+/// @param descriptor The criterion and the format, whose width must be that of the values. Its other bits are 0.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_EXPECT("spcompress: descriptor must be below 8", descriptor < 8);
+  PTXGEN_CHECK(detail::checks::spcompress_dcc01d(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::spcompress_body_1<detail::spcompress_body_1_words::spcompress_b16_b4_sp_2_4>(indices, kept, dense,

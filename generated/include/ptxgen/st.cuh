@@ -183,6 +183,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
       // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -198,6 +200,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
       // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -209,6 +213,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
       // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -220,6 +226,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
       // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -231,6 +239,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
       // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
@@ -364,8 +374,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -550,6 +561,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
       // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8,
@@ -568,6 +581,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
       // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
@@ -581,6 +596,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
       // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
@@ -594,6 +611,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
       // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
@@ -607,6 +626,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
       // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8,
@@ -627,6 +648,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
       // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
@@ -640,6 +663,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
       // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
@@ -843,8 +868,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -858,8 +884,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
       // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
@@ -1056,7 +1083,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::st_c3aff7(addr));
   PTXGEN_UNLESS_FALLBACK(detail::st_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, value, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag",
@@ -1077,6 +1104,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         "PTXGEN_HAS_ST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+      PTXGEN_CHECK(detail::checks::st_3f33d4(addr));
       // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
       // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
       // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
@@ -1090,7 +1118,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(detail::checks::st_27d018(addr));
       // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
       // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
       // st.release.cta.L2::cache_hint.b16
@@ -1100,7 +1128,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
       // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
       // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
       // st.release.cta.L2::cache_hint.b32
@@ -1110,7 +1138,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
       // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
       // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
       // st.release.cta.L2::cache_hint.b64
@@ -1120,7 +1148,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(detail::checks::st_d304e8(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
       // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
@@ -1135,7 +1163,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1233,7 +1261,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::st_c3aff7(addr));
   PTXGEN_UNLESS_FALLBACK(detail::st_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, value, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag",
@@ -1249,7 +1277,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(detail::checks::st_27d018(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
       // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
@@ -1266,7 +1294,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
       // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
@@ -1279,7 +1307,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
       // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
@@ -1292,7 +1320,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(detail::checks::st_d304e8(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
       // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
@@ -1305,7 +1333,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
       // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
@@ -1325,7 +1353,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
       // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
@@ -1339,7 +1367,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(detail::checks::st_d304e8(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
       // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
@@ -1352,7 +1380,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1365,7 +1393,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
       // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
@@ -1923,7 +1951,6 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_mmio_c88053(addr));
   PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE",
       Sem == dot_sem::release);
   PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with b128", "PTXGEN_HAS_ST_MMIO_WITH_B128",
@@ -1931,6 +1958,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(detail::checks::st_mmio_c88053(addr));
     // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
     // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1942,7 +1970,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_88c52d(addr));
+    PTXGEN_CHECK(detail::checks::st_mmio_d99e01(addr));
     // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
     // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
@@ -1950,7 +1978,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_8bbaca(addr));
+    PTXGEN_CHECK(detail::checks::st_mmio_b0fa86(addr));
     // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
     // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
@@ -1958,7 +1986,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_8d4504(addr));
+    PTXGEN_CHECK(detail::checks::st_mmio_1335c9(addr));
     // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
     // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
@@ -1966,7 +1994,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_64d02f(addr));
+    PTXGEN_CHECK(detail::checks::st_mmio_dc294f(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
     // st.mmio.release.sys.global.b128

@@ -46,7 +46,7 @@ namespace ptxgen {
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value The tensor's address in global memory.
 template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value) {
@@ -56,19 +56,19 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_address.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.global_address.b1024.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value The number of dimensions less one.
 template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value) {
@@ -96,21 +96,21 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
   if constexpr (Space == dot_space::global) {
     PTXGEN_EXPECT("tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1c82c4(map, detail::to<uint32_t>(value)));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_2c8488(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     PTXGEN_EXPECT("tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_271f88(map, detail::to<uint32_t>(value)));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bcf300(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
     PTXGEN_EXPECT("tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_6fc016(map, detail::to<uint32_t>(value)));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_b55978(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
@@ -127,7 +127,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
@@ -139,19 +139,19 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.box_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_BOX_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.box_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -172,7 +172,7 @@ PTXGEN_DEVICE auto tensormap_replace_box_dim(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
@@ -184,19 +184,19 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.global_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -217,7 +217,7 @@ PTXGEN_DEVICE auto tensormap_replace_global_dim(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
@@ -230,19 +230,19 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(space_t<Space>, MapPtr map, 
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -263,7 +263,7 @@ PTXGEN_DEVICE auto tensormap_replace_element_stride(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
@@ -275,19 +275,19 @@ PTXGEN_DEVICE void tensormap_replace_element_size(space_t<Space>, MapPtr map, n3
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_SIZE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -308,7 +308,7 @@ PTXGEN_DEVICE auto tensormap_replace_element_size(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param ord Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
 /// @param value The new stride in bytes, a multiple of 16.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
@@ -320,7 +320,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -343,7 +343,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -366,7 +366,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -404,7 +404,7 @@ PTXGEN_DEVICE auto tensormap_replace_global_stride(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64
 /// and the 6-bit types.
 template <int ValueImm = 0, class MapPtr, dot_space Space>
@@ -416,37 +416,37 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
       "PTXGEN_HAS_BLACKWELL_PTX870", (detail::in_range(ValueImm, 13, 15)));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.elemtype.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -468,7 +468,7 @@ PTXGEN_DEVICE auto tensormap_replace_elemtype(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value None, 16 bytes or 32 bytes.
 template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
@@ -478,19 +478,19 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
   static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.interleave_layout.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.interleave_layout.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -511,7 +511,7 @@ PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value None, 32, 64, 128 or 96 bytes.
 template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
@@ -522,37 +522,37 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
       "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", (ValueImm == 4));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.swizzle_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -574,7 +574,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value What is loaded from outside the tensor, zero or NaN.
 template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
@@ -584,19 +584,19 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
   static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.fill_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.fill_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -619,7 +619,7 @@ PTXGEN_DEVICE auto tensormap_replace_fill_mode(Others... others)
 ///       space: .global .shared::cta
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
+/// @param map The tensor map, aligned to 64 bytes.
 /// @param value 16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.
 template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
@@ -630,19 +630,19 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
   PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32",
       "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_4d7437(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_05fddc(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_1068e1(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_dc9d41(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_a675b7(map));
+    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_42c794(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)

@@ -108,7 +108,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
       // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
@@ -127,8 +130,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
       // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
@@ -141,8 +147,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
       // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
@@ -155,8 +164,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
       // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
@@ -169,8 +181,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
       // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
@@ -344,8 +359,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -659,8 +675,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
       // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8,
@@ -682,8 +701,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
       // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
@@ -697,8 +719,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
       // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
@@ -712,8 +737,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
       // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
@@ -727,8 +755,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
       // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8,
@@ -754,8 +785,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
       // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
@@ -769,8 +803,11 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
       // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
@@ -1020,8 +1057,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -1036,8 +1074,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
       // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
@@ -1428,7 +1467,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
+      Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...)) {
@@ -1450,6 +1490,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
       // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
@@ -1468,7 +1509,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
       // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
@@ -1481,7 +1522,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
       // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
@@ -1494,7 +1535,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
       // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
@@ -1507,7 +1548,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
       // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
@@ -1526,7 +1567,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1601,7 +1642,8 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
+      Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr, policy,
       Hints{}...)) {
@@ -1617,7 +1659,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
       // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
@@ -1639,7 +1681,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
       // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
@@ -1654,7 +1696,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
       // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
@@ -1669,7 +1711,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
       // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
@@ -1683,7 +1725,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
       // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
@@ -1709,7 +1751,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
       // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
@@ -1724,7 +1766,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
       // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
@@ -1738,7 +1780,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1753,7 +1795,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
       // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
@@ -2189,7 +2231,10 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
@@ -2472,8 +2517,11 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+      PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
@@ -2709,6 +2757,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_L2_cache_hint_s8_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -2813,6 +2862,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_a0020d(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s8_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster",
@@ -2933,7 +2983,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_L2_cache_hint_s16_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3038,7 +3088,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d21cd6(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s16_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster",
@@ -3151,7 +3201,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_mmio_33a4fb(addr));
   PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE",
       Sem == dot_sem::acquire);
   PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with b128", "PTXGEN_HAS_LD_MMIO_WITH_B128",
@@ -3159,6 +3208,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_33a4fb(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
     // ld.mmio.relaxed.sys.global.b8
@@ -3175,7 +3225,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2878b6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_73b8a4(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
     // ld.mmio.relaxed.sys.global.b16
@@ -3186,7 +3236,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2b0751(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1adc23(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
     // ld.mmio.relaxed.sys.global.b32
@@ -3197,7 +3247,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2df89f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_b9136c(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
     // ld.mmio.relaxed.sys.global.b64
@@ -3208,7 +3258,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1d3a5e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_78e45e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
     // ld.mmio.relaxed.sys.global.b128
@@ -3243,9 +3293,9 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Space>, AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3273,7 +3323,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b16.proxy::readonly %0, [%1]; }"
@@ -3287,7 +3337,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b32.proxy::readonly %0, [%1]; }"
@@ -3301,7 +3351,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b64.proxy::readonly %0, [%1]; }"
@@ -3333,9 +3383,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, AddrPtr ad
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3363,7 +3413,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b16 %0, [%1].unified; }"
@@ -3377,7 +3427,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b32 %0, [%1].unified; }"
@@ -3391,7 +3441,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b64 %0, [%1].unified; }"
@@ -3419,12 +3469,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, AddrPtr addr) {
 template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3456,7 +3505,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b16 {%0, %1}, [%2].unified; }"
@@ -3470,7 +3519,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b32 {%0, %1}, [%2].unified; }"
@@ -3484,7 +3533,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b64 {%0, %1}, [%2].unified; }"
@@ -3498,7 +3547,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3538,7 +3587,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b16 {%0, %1, %2, %3}, "
@@ -3553,7 +3602,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b32 {%0, %1, %2, %3}, "
@@ -3568,7 +3617,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b64 {%0, %1, %2, %3}, "

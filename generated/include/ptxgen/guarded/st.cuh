@@ -91,6 +91,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
       // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -108,6 +110,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
       // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b16 [%0], %1; }",
@@ -120,6 +124,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
       // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b32 [%0], %1; }",
@@ -132,6 +138,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
       // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b64 [%0], %1; }",
@@ -144,6 +152,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
       // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
@@ -293,8 +303,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -471,6 +482,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
       // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8,
@@ -491,6 +504,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
       // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
@@ -505,6 +520,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
       // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
@@ -519,6 +536,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
       // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
@@ -533,6 +552,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
       // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8,
@@ -556,6 +577,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
       // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
@@ -571,6 +594,8 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
       // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
@@ -794,8 +819,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -809,8 +835,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
+      PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
       // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
@@ -1008,7 +1035,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
+      Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::st_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
       Hints{}...)) {
@@ -1030,6 +1058,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_ST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
       // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
       // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
       // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
@@ -1045,7 +1074,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_27d018(addr));
       // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
       // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
       // st.release.cta.L2::cache_hint.b16
@@ -1056,7 +1085,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_6fea4d(addr));
       // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
       // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
       // st.release.cta.L2::cache_hint.b32
@@ -1067,7 +1096,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_ff9ee7(addr));
       // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
       // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
       // st.release.cta.L2::cache_hint.b64
@@ -1078,7 +1107,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d304e8(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
       // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
@@ -1095,7 +1124,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1169,7 +1198,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_3f33d4(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
+      Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_c3aff7(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::st_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
       Hints{}...)) {
@@ -1186,7 +1216,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c4d393(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_27d018(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
       // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
@@ -1205,7 +1235,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_6fea4d(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
       // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
@@ -1218,7 +1248,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_ff9ee7(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
       // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
@@ -1231,7 +1261,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d304e8(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
       // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
@@ -1244,7 +1274,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cb3ed2(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_6fea4d(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
       // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
@@ -1266,7 +1296,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d4e450(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_ff9ee7(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
       // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
@@ -1280,7 +1310,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5a7677(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d304e8(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
       // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
@@ -1293,7 +1323,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1307,7 +1337,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2984f3(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_50f2cb(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
       // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
@@ -1845,7 +1875,6 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_mmio_c88053(addr));
   PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE",
       Sem == dot_sem::release);
   PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with b128", "PTXGEN_HAS_ST_MMIO_WITH_B128",
@@ -1853,6 +1882,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_c88053(addr));
     // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
     // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1867,7 +1897,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_88c52d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_d99e01(addr));
     // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
     // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; "
@@ -1877,7 +1907,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_8bbaca(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_b0fa86(addr));
     // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
     // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; "
@@ -1887,7 +1917,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_8d4504(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_1335c9(addr));
     // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
     // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; "
@@ -1897,7 +1927,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_64d02f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_dc294f(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
     // st.mmio.release.sys.global.b128

@@ -271,7 +271,8 @@ def cp_async_bulk_tensor_im2col(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 @overload
@@ -320,7 +321,8 @@ def cp_async_bulk_tensor_im2col_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -375,7 +377,7 @@ def cp_async_bulk_tensor_override(
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
     """
 @overload
@@ -525,7 +527,7 @@ def cp_async_bulk_tensor_override_L2_cache_hint(
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
     """
 @overload
@@ -701,7 +703,7 @@ def cp_async_bulk_tensor_multicast_32b_override(
     blocks: One bit for the rank of each block that gets the data and the signal.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     """
 @overload
 def cp_async_bulk_tensor_multicast_32b_override(
@@ -795,7 +797,7 @@ def cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     policy: The eviction policy, from `createpolicy`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     """
 @overload
 def cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
@@ -1048,7 +1050,8 @@ def cp_async_bulk_tensor_im2col_override(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 @overload
@@ -1099,7 +1102,8 @@ def cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -1148,7 +1152,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 
@@ -1179,7 +1184,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 
@@ -1209,7 +1215,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     """
@@ -1242,7 +1249,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     """

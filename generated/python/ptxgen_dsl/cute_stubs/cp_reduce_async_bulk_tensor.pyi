@@ -71,7 +71,7 @@ def cp_reduce_async_bulk_tensor_override(
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     """
 @overload
 def cp_reduce_async_bulk_tensor_override(
@@ -127,7 +127,7 @@ def cp_reduce_async_bulk_tensor_override_L2_cache_hint(
     policy: The eviction policy, from `createpolicy`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     """
 @overload
 def cp_reduce_async_bulk_tensor_override_L2_cache_hint(

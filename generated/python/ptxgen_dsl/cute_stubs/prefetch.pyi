@@ -15,7 +15,7 @@ def prefetch_L1(
 ) -> None:
     """Starts to bring the line at an address into a cache.
 
-    addr: Any byte of the line.
+    addr: Any byte of the line. For shared memory nothing happens.
     """
 
 prefetch_L2 = prefetch_L1
@@ -28,13 +28,13 @@ def prefetch_L1_32B_valid_addr(
 ) -> None:
     """Starts to bring at least 32 bytes into L1, from an address that must be valid.
 
-    addr: Any byte of the line.
+    addr: A byte of global memory that may be read.
     """
 
 def prefetch_L1_32B(addr: Address, **options: Unpack[Options]) -> None:
     """Starts to bring at least 32 bytes into L1, from an address that must be valid.
 
-    addr: Any byte of the line.
+    addr: A byte of global memory that may be read.
     """
 
 def prefetch_L2_evict_last(
@@ -45,7 +45,7 @@ def prefetch_L2_evict_last(
 ) -> None:
     """Starts to bring the line at an address into L2, with an eviction priority.
 
-    addr: Any byte of the line.
+    addr: Any byte of the line. For shared memory nothing happens.
     """
 
 prefetch_L2_evict_normal = prefetch_L2_evict_last

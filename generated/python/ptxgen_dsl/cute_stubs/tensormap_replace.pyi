@@ -18,7 +18,7 @@ def tensormap_replace_global_address(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: The tensor's address in global memory.
     """
 
@@ -31,7 +31,7 @@ def tensormap_replace_rank(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: The number of dimensions less one.
     """
 
@@ -45,7 +45,7 @@ def tensormap_replace_box_dim(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     ord: Which dimension, the innermost being 0.
     value: The new extent or step in elements.
     """
@@ -64,7 +64,7 @@ def tensormap_replace_global_stride(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     ord: Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
     value: The new stride in bytes, a multiple of 16.
     """
@@ -78,7 +78,7 @@ def tensormap_replace_elemtype(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64
     and the 6-bit types.
     """
@@ -92,7 +92,7 @@ def tensormap_replace_interleave_layout(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: None, 16 bytes or 32 bytes.
     """
 
@@ -105,7 +105,7 @@ def tensormap_replace_swizzle_mode(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: None, 32, 64, 128 or 96 bytes.
     """
 
@@ -118,7 +118,7 @@ def tensormap_replace_swizzle_atomicity(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: 16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.
     """
 
@@ -131,6 +131,6 @@ def tensormap_replace_fill_mode(
 ) -> None:
     """Changes one field of a tiled tensor map in global or shared memory.
 
-    map: The tensor map, aligned to 128 bytes.
+    map: The tensor map, aligned to 64 bytes.
     value: What is loaded from outside the tensor, zero or NaN.
     """

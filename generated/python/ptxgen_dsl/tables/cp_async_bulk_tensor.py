@@ -142,8 +142,8 @@ VARIANTS = (
             ),
             "offsets": Declaration(
                 "offsets", NOWHERE, "in",
-                "The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.", Pattern("u16"),
-                count=Arithmetic("extras"), condition=when("extras"),
+                "The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w` modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).",
+                Pattern("u16"), count=Arithmetic("extras"), condition=when("extras"),
             ),
             "blocks": Declaration(
                 "blocks", NOWHERE, "in", "One bit for the rank of each block that gets the data and the signal.",
@@ -183,7 +183,9 @@ VARIANTS = (
         expects=(
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("dst % 128 == 0", when("always"), NOWHERE),
             Stated("src % 128 == 0", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
-            Stated("base % 16 == 0", when("always"), NOWHERE), Stated("barrier % 8 == 0", when("always"), NOWHERE),
+            Stated("not in_cluster(map)", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("barrier % 8 == 0", when("always"), NOWHERE),
         ),
     ),
     Variant(
@@ -315,7 +317,8 @@ VARIANTS = (
                 count=Arithmetic("dim - 1"), condition=when("sizes and dim!=1d"),
             ),
             "strides_high": Declaration(
-                "strides_high", NOWHERE, "in", "Four more bits for each stride, the first lowest.", Pattern("b16"),
+                "strides_high", NOWHERE, "in",
+                "Four more bits for each stride, the first lowest. Its other bits are 0.", Pattern("b16"),
                 condition=when("sizes and dim!=1d"),
             ),
             "coords": Declaration(
@@ -330,8 +333,8 @@ VARIANTS = (
             ),
             "offsets": Declaration(
                 "offsets", NOWHERE, "in",
-                "The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.", Pattern("u16"),
-                count=Arithmetic("extras"), condition=when("extras"),
+                "The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w` modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).",
+                Pattern("u16"), count=Arithmetic("extras"), condition=when("extras"),
             ),
             "blocks": Declaration(
                 "blocks", NOWHERE, "in", "One bit for the rank of each block that gets the data and the signal.",
@@ -378,7 +381,9 @@ VARIANTS = (
         expects=(
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("dst % 128 == 0", when("always"), NOWHERE),
             Stated("src % 128 == 0", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
-            Stated("base % 16 == 0", when("always"), NOWHERE), Stated("barrier % 8 == 0", when("always"), NOWHERE),
+            Stated("not in_cluster(map)", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("barrier % 8 == 0", when("always"), NOWHERE),
         ),
     ),
     Variant(
@@ -491,7 +496,8 @@ VARIANTS = (
                 count=Arithmetic("dim - 1"), condition=when("sizes and dim!=1d"),
             ),
             "strides_high": Declaration(
-                "strides_high", NOWHERE, "in", "Four more bits for each stride, the first lowest.", Pattern("b16"),
+                "strides_high", NOWHERE, "in",
+                "Four more bits for each stride, the first lowest. Its other bits are 0.", Pattern("b16"),
                 condition=when("sizes and dim!=1d"),
             ),
             "coords": Declaration(
@@ -537,7 +543,9 @@ VARIANTS = (
         expects=(
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("dst % 128 == 0", when("always"), NOWHERE),
             Stated("src % 128 == 0", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
-            Stated("base % 16 == 0", when("always"), NOWHERE), Stated("barrier % 8 == 0", when("always"), NOWHERE),
+            Stated("not in_cluster(map)", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("barrier % 8 == 0", when("always"), NOWHERE),
         ),
     ),
 )

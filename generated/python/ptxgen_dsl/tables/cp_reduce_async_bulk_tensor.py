@@ -89,7 +89,8 @@ VARIANTS = (
                 count=Arithmetic("dim - 1"), condition=when("sizes and dim!=1d"),
             ),
             "strides_high": Declaration(
-                "strides_high", NOWHERE, "in", "Four more bits for each stride, the first lowest.", Pattern("b16"),
+                "strides_high", NOWHERE, "in",
+                "Four more bits for each stride, the first lowest. Its other bits are 0.", Pattern("b16"),
                 condition=when("sizes and dim!=1d"),
             ),
             "coords": Declaration(
@@ -119,7 +120,9 @@ VARIANTS = (
         TABLES,
         expects=(
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("src % 128 == 0", when("always"), NOWHERE),
-            Stated("map % 64 == 0", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE), Stated("not in_cluster(map)", when("always"), NOWHERE),
+            Stated("base % 16 == 0", when("always"), NOWHERE),
+            Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
         ),
     ),
 )

@@ -31,6 +31,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("in_cluster(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "getctarank",
@@ -54,6 +55,7 @@ VARIANTS = (
         (Requirement(when("always"), TABLES.targets.spanning(("sm_90", (7, 8), "")), NOWHERE),),
         (),
         TABLES,
+        expects=(Stated("in_cluster(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "getctarank",

@@ -139,7 +139,15 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         elementwise=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -251,7 +259,15 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         elementwise=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -362,7 +378,15 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         elementwise=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -493,7 +517,15 @@ VARIANTS = (
                 {"widened": Declaration("widened", NOWHERE, "local", "", Pattern("b32"))},
             ),
         },
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -577,7 +609,15 @@ VARIANTS = (
         hazards=HAZARDS,
         elementwise=when("never"),
         once=when("always"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -654,7 +694,15 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         elementwise=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "ld",
@@ -736,7 +784,15 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         elementwise=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated(
+                "in_global(addr)", when("prefetch_size or L2::cache_hint or mmio or unified or proxy::readonly"),
+                NOWHERE,
+            ),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(d) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
 )
 

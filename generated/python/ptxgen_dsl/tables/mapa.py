@@ -39,6 +39,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("in_cluster(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "mapa",
@@ -63,6 +64,7 @@ VARIANTS = (
         (Requirement(when("always"), TABLES.targets.spanning(("sm_90", (7, 8), "")), NOWHERE),),
         (),
         TABLES,
+        expects=(Stated("in_cluster(addr)", when("always"), NOWHERE),),
     ),
     Variant(
         "mapa",

@@ -25,14 +25,19 @@ VARIANTS = (
         ),
         {
             "addr": Declaration(
-                "addr", NOWHERE, "in", "Any byte of the line.", Pattern("void"), space=Pattern("<space>"), const=True,
+                "addr", NOWHERE, "in", "Any byte of the line. For shared memory nothing happens.", Pattern("void"),
+                space=Pattern("<space>"), const=True,
             ),
         },
         (),
         (),
         TABLES,
         elementwise=when("space!=local"),
-        expects=(Stated("not in_local(addr)", when("tensormap"), NOWHERE),),
+        expects=(
+            Stated("not in_local(addr)", when("tensormap"), NOWHERE),
+            Stated("in_global(addr)", when("valid_addr"), NOWHERE),
+            Stated("in_global(addr) or in_cluster(addr)", when("space=global and not valid_addr"), NOWHERE),
+        ),
     ),
     Variant(
         "prefetch",
@@ -49,14 +54,19 @@ VARIANTS = (
         ),
         {
             "addr": Declaration(
-                "addr", NOWHERE, "in", "Any byte of the line.", Pattern("void"), space=Pattern("<space>"), const=True,
+                "addr", NOWHERE, "in", "A byte of global memory that may be read.", Pattern("void"),
+                space=Pattern("<space>"), const=True,
             ),
         },
         (Requirement(when("always"), TABLES.targets.spanning(("sm_90", (9, 4), "")), NOWHERE),),
         (),
         TABLES,
         elementwise=when("space!=local"),
-        expects=(Stated("not in_local(addr)", when("tensormap"), NOWHERE),),
+        expects=(
+            Stated("not in_local(addr)", when("tensormap"), NOWHERE),
+            Stated("in_global(addr)", when("valid_addr"), NOWHERE),
+            Stated("in_global(addr) or in_cluster(addr)", when("space=global and not valid_addr"), NOWHERE),
+        ),
     ),
     Variant(
         "prefetch",
@@ -82,14 +92,19 @@ VARIANTS = (
         ),
         {
             "addr": Declaration(
-                "addr", NOWHERE, "in", "Any byte of the line.", Pattern("void"), space=Pattern("<space>"), const=True,
+                "addr", NOWHERE, "in", "Any byte of the line. For shared memory nothing happens.", Pattern("void"),
+                space=Pattern("<space>"), const=True,
             ),
         },
         (Requirement(when("always"), TABLES.targets.spanning(("sm_80", (7, 4), "")), NOWHERE),),
         (),
         TABLES,
         elementwise=when("space!=local"),
-        expects=(Stated("not in_local(addr)", when("tensormap"), NOWHERE),),
+        expects=(
+            Stated("not in_local(addr)", when("tensormap"), NOWHERE),
+            Stated("in_global(addr)", when("valid_addr"), NOWHERE),
+            Stated("in_global(addr) or in_cluster(addr)", when("space=global and not valid_addr"), NOWHERE),
+        ),
     ),
     Variant(
         "prefetch",
@@ -118,7 +133,11 @@ VARIANTS = (
         (),
         TABLES,
         elementwise=when("space!=local"),
-        expects=(Stated("not in_local(addr)", when("tensormap"), NOWHERE),),
+        expects=(
+            Stated("not in_local(addr)", when("tensormap"), NOWHERE),
+            Stated("in_global(addr)", when("valid_addr"), NOWHERE),
+            Stated("in_global(addr) or in_cluster(addr)", when("space=global and not valid_addr"), NOWHERE),
+        ),
     ),
 )
 

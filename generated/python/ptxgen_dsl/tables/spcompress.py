@@ -39,11 +39,19 @@ VARIANTS = (
             "dense": Declaration(
                 "dense", NOWHERE, "in", "The values, packed.", Pattern("b32"), count=Arithmetic("2 * num"),
             ),
-            "descriptor": Declaration("descriptor", NOWHERE, "in", "The criterion and the format.", Pattern("u32")),
+            "descriptor": Declaration(
+                "descriptor", NOWHERE, "in",
+                "The criterion and the format, whose width must be that of the values. Its other bits are 0.",
+                Pattern("u32"),
+            ),
         },
         (Requirement(when("always"), TABLES.targets.spanning(("sm_107a", (9, 4), "")), NOWHERE),),
         (),
         TABLES,
+        expects=(
+            Stated("descriptor < 24", when("element=b8"), NOWHERE),
+            Stated("descriptor < 8", when("element=b16"), NOWHERE),
+        ),
     ),
 )
 

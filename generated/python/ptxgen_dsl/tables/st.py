@@ -98,7 +98,12 @@ VARIANTS = (
         (),
         TABLES,
         once=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated("in_global(addr)", when("L2::cache_hint or mmio"), NOWHERE),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "st",
@@ -194,7 +199,12 @@ VARIANTS = (
         (),
         TABLES,
         once=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated("in_global(addr)", when("L2::cache_hint or mmio"), NOWHERE),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "st",
@@ -289,7 +299,12 @@ VARIANTS = (
         (),
         TABLES,
         once=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated("in_global(addr)", when("L2::cache_hint or mmio"), NOWHERE),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
     Variant(
         "st",
@@ -361,7 +376,12 @@ VARIANTS = (
         (),
         TABLES,
         once=when("space=none|global"),
-        expects=(Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),),
+        expects=(
+            Stated("in_global(addr)", when("L2::cache_hint or mmio"), NOWHERE),
+            Stated("in_global(addr)", when("vec=v8 or vec=v4 and type=b64 or type=b256"), NOWHERE),
+            Stated("addr % (bits(type) * count(value) // 8) == 0", when("always"), NOWHERE),
+            Stated("not in_local(addr)", when("scope and not space and not mmio"), NOWHERE),
+        ),
     ),
 )
 

@@ -55,8 +55,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration("value", NOWHERE, "in", "The tensor's address in global memory.", Pattern("b64")),
         },
@@ -75,7 +74,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -105,8 +104,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration("value", NOWHERE, "in", "The number of dimensions less one.", Pattern("b32")),
         },
@@ -125,7 +123,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -155,8 +153,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "ord": Declaration(
                 "ord", NOWHERE, "imm", "Which dimension, the innermost being 0.", Pattern("0..4"), default=Pattern("0"),
@@ -178,7 +175,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -208,8 +205,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "ord": Declaration(
                 "ord", NOWHERE, "imm",
@@ -264,7 +260,7 @@ VARIANTS = (
             ),
         },
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -294,8 +290,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm",
@@ -318,7 +313,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -348,8 +343,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm", "In order, b4x16, b4x16_p64 and the 6-bit types.", Pattern("13..15"),
@@ -378,7 +372,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -408,8 +402,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm", "None, 16 bytes or 32 bytes.", Pattern("0..2"), default=Pattern("0"),
@@ -430,7 +423,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -460,8 +453,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm", "None, 32, 64, 128 or 96 bytes.", Pattern("0..3"), default=Pattern("0"),
@@ -482,7 +474,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -512,8 +504,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration("value", NOWHERE, "imm", "96 bytes.", Pattern("4")),
         },
@@ -535,7 +526,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -565,8 +556,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm", "16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.",
@@ -596,7 +586,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),
@@ -626,8 +616,7 @@ VARIANTS = (
         ),
         {
             "map": Declaration(
-                "map", NOWHERE, "in", "The tensor map, aligned to 128 bytes.", Pattern("void"),
-                space=Pattern("<space>"),
+                "map", NOWHERE, "in", "The tensor map, aligned to 64 bytes.", Pattern("void"), space=Pattern("<space>"),
             ),
             "value": Declaration(
                 "value", NOWHERE, "imm", "What is loaded from outside the tensor, zero or NaN.", Pattern("0..1"),
@@ -649,7 +638,7 @@ VARIANTS = (
         TABLES,
         hazards=HAZARDS,
         expects=(
-            Stated("map % 128 == 0", when("always"), NOWHERE),
+            Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("in_global(map) or in_shared(map)", when("space=generic"), NOWHERE),
             Stated("value <= 4", when("field=rank"), NOWHERE),
         ),

@@ -47,7 +47,7 @@ def applypriority_async_bulk_tensor_L2_evict_normal_override(
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
 
     Only in Gluon.
     """
@@ -121,7 +121,8 @@ def applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 
     Only in Gluon.
     """
@@ -144,7 +145,8 @@ def applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 
     Only in Gluon.
     """

@@ -57,7 +57,7 @@ def cp_async_bulk_prefetch_tensor_L2_evict_last_override(
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
 
     Only in Gluon.
     """
@@ -137,7 +137,8 @@ def cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
 
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 
     Only in Gluon.
     """
@@ -163,7 +164,8 @@ def cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 
     Only in Gluon.
     """
@@ -211,7 +213,7 @@ def cp_async_bulk_prefetch_tensor_override(
     policy: The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
 
     Only in Gluon.
     """
@@ -292,7 +294,8 @@ def cp_async_bulk_prefetch_tensor_im2col(
 
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 
     Only in Gluon.
@@ -317,7 +320,8 @@ def cp_async_bulk_prefetch_tensor_im2col_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather, a column and four rows.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 
     Only in Gluon.

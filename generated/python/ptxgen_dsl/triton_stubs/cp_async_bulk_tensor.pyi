@@ -279,7 +279,8 @@ def cp_async_bulk_tensor_im2col(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
 
     Only in Gluon.
@@ -330,7 +331,8 @@ def cp_async_bulk_tensor_im2col_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
 
@@ -387,7 +389,7 @@ def cp_async_bulk_tensor_override(
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
 
     Only in Gluon.
@@ -539,7 +541,7 @@ def cp_async_bulk_tensor_override_L2_cache_hint(
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
 
     Only in Gluon.
@@ -719,7 +721,7 @@ def cp_async_bulk_tensor_multicast_32b_override(
     blocks: One bit for the rank of each block that gets the data and the signal.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
 
     Only in Gluon.
     """
@@ -817,7 +819,7 @@ def cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     policy: The eviction policy, from `createpolicy`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
-    strides_high: Four more bits for each stride, the first lowest.
+    strides_high: Four more bits for each stride, the first lowest. Its other bits are 0.
 
     Only in Gluon.
     """
@@ -1084,7 +1086,8 @@ def cp_async_bulk_tensor_im2col_override(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
 
     Only in Gluon.
@@ -1137,7 +1140,8 @@ def cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
 
@@ -1188,7 +1192,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
 
     Only in Gluon.
@@ -1221,7 +1226,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
 
     Only in Gluon.
@@ -1253,7 +1259,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
 
@@ -1288,7 +1295,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
     barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
     block of that block's pair.
-    offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+    offsets: The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+    modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
 

@@ -16,7 +16,7 @@ def spcompress_b8_b2_sp_2_4(
     indices: (returned) Each kept value's position in its group, packed.
     kept: (returned) The kept values, packed.
     dense: The values, packed.
-    descriptor: The criterion and the format.
+    descriptor: The criterion and the format, whose width must be that of the values. Its other bits are 0.
     """
 
 spcompress_b8_b4_sp_2_4 = spcompress_b8_b2_sp_2_4

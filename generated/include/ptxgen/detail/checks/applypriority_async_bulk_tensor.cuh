@@ -8,16 +8,19 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_d7a232(checks::address map) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_b2b1f0(checks::address map) {
   if (!(!in_local(map)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into local memory, but map is "
         "0x%llx"), map);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_a09246(checks::address base, checks::address map) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_6c934c(checks::address base, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
         "0x%llx"), base);
@@ -27,9 +30,78 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_a09246(checks::address base, 
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must be aligned to 16 bytes, but base is "
         "0x%llx"), base);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_d940d3(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must be aligned to 16 bytes, but base is "
+        "0x%llx"), base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: strides_high must be below 16, but strides_high is "
+        "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_9408f9(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must be aligned to 16 bytes, but base is "
+        "0x%llx"), base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_f01ae9(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must be aligned to 16 bytes, but base is "
+        "0x%llx"), base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,16 +8,19 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_36ee2a(checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_7c7790(checks::address map) {
   if (!(!in_local(map)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into local memory, but map is "
         "0x%llx"), map);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_3c7496(checks::address base, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_a9ef3c(checks::address base, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
         "0x%llx"), base);
@@ -27,9 +30,78 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_3c7496(checks::address base, ch
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
         base);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_f8d4bf(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: strides_high must be below 16, but strides_high is "
+        "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_c7e66f(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_ab987a(checks::address base, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
+        "0x%llx"), base);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into local memory, but map is "
+        "0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into the shared memory of a block "
+        "of the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_f1cf24(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_ad2df3(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
         "0x%llx"), dst);
@@ -21,12 +21,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_f1cf24(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(barrier % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_082a35(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_fa3b5e(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
         "0x%llx"), dst);
@@ -39,12 +42,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_082a35(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(barrier % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_9dbd90(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_71fa3f(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
         "cluster, but dst is 0x%llx"), dst);
@@ -57,12 +63,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_9dbd90(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(barrier % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_f23e05(checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_a1d345(checks::address src, checks::address map) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must point into the block's own shared memory, but src is "
         "0x%llx"), src);
@@ -72,9 +81,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_f23e05(checks::address src, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"), src);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_6fe7cb(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_1626bf(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -90,6 +102,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_6fe7cb(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
   if (!(barrier % 8 == 0))
@@ -97,7 +112,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_6fe7cb(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_83f637(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_594394(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -113,6 +128,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_83f637(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
   if (!(barrier % 8 == 0))
@@ -120,7 +138,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_83f637(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_25a102(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_ef3773(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
@@ -136,6 +154,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_25a102(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
   if (!(barrier % 8 == 0))
@@ -143,7 +164,268 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_25a102(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_b1747c(checks::address base, checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_90d95e(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the block's own shared memory, but "
+        "barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_78653f(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_3970a9(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_cluster(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
+        "cluster, but dst is 0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_b9bb56(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the block's own shared memory, but "
+        "barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 256, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_8870ff(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 256, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_4e30c9(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_cluster(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
+        "cluster, but dst is 0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 256, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_e8a887(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the block's own shared memory, but "
+        "barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 4096, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_9b0a2e(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_shared(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
+        "0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 4096, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_5b900d(checks::address dst, checks::address base, checks::address barrier,
+    checks::address map, uint16_t strides_high) {
+  if (!(in_cluster(dst)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
+        "cluster, but dst is 0x%llx"), dst);
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_cluster(barrier)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must point into the shared memory of a block of the "
+        "cluster, but barrier is 0x%llx"), barrier);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(dst % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must be aligned to 128 bytes, but dst is 0x%llx"), dst);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 4096, but strides_high is %lld"),
+        strides_high);
+  if (!(barrier % 8 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
+        barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_8074a0(checks::address base, checks::address src, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
   if (!(in_shared(src)))
@@ -155,8 +437,80 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_b1747c(checks::address base, checks::add
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"), src);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_ad805f(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must point into the block's own shared memory, but src is "
+        "0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"), src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_8fb526(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must point into the block's own shared memory, but src is "
+        "0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"), src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 256, but strides_high is %lld"),
+        strides_high);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_1e6186(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must point into the block's own shared memory, but src is "
+        "0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"), map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"), src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"), map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: map must not point into the shared memory of a block of the "
+        "cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 4096, but strides_high is %lld"),
+        strides_high);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_fe2f7e(checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_7e7c4e(checks::address src, checks::address map) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must point into the block's own shared memory, but "
         "src is 0x%llx"), src);
@@ -21,9 +21,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_fe2f7e(checks::address src, check
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into the shared memory of a block of "
+        "the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_fce671(checks::address base, checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_b849c7(checks::address base, checks::address src, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
         base);
@@ -39,9 +42,96 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_fce671(checks::address base, chec
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
         map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into the shared memory of a block of "
+        "the cluster, but map is 0x%llx"), map);
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
         base);
+}
+
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_54fca6(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
+        base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"),
+        src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into the shared memory of a block of "
+        "the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 16))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: strides_high must be below 16, but strides_high is %lld"),
+        strides_high);
+}
+
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_e11254(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
+        base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"),
+        src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into the shared memory of a block of "
+        "the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: strides_high must be below 256, but strides_high is "
+        "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_333df8(checks::address base, checks::address src, checks::address map,
+    uint16_t strides_high) {
+  if (!(in_global(base)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
+        base);
+  if (!(in_shared(src)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must point into the block's own shared memory, but "
+        "src is 0x%llx"), src);
+  if (!(!in_local(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into local memory, but map is 0x%llx"),
+        map);
+  if (!(src % 128 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must be aligned to 128 bytes, but src is 0x%llx"),
+        src);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must be aligned to 64 bytes, but map is 0x%llx"),
+        map);
+  if (!(!in_cluster(map)))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: map must not point into the shared memory of a block of "
+        "the cluster, but map is 0x%llx"), map);
+  if (!(base % 16 == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
+        base);
+  if (!(strides_high < 4096))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: strides_high must be below 4096, but strides_high is "
+        "%lld"), strides_high);
 }
 
 } // namespace ptxgen::detail::checks

@@ -13,6 +13,11 @@ PTXGEN_DEVICE void ld_4cdc90(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
+PTXGEN_DEVICE void ld_ba4586(checks::address addr) {
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
+}
+
 PTXGEN_DEVICE void ld_ec5445(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
@@ -104,7 +109,9 @@ PTXGEN_DEVICE void ld_dd1dbf(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_29db95(checks::address addr) {
+PTXGEN_DEVICE void ld_1a4a3d(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
 }
@@ -170,11 +177,20 @@ PTXGEN_DEVICE void ld_99bc1e(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_1a4a3d(checks::address addr) {
+PTXGEN_DEVICE void ld_a0020d(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
-  if (!(addr % 32 == 0))
-    checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
+}
+
+PTXGEN_DEVICE void ld_d21cd6(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
+  if (!(addr % 2 == 0))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
 PTXGEN_DEVICE void ld_mmio_33a4fb(checks::address addr) {
@@ -182,22 +198,30 @@ PTXGEN_DEVICE void ld_mmio_33a4fb(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_2878b6(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_73b8a4(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_2b0751(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_1adc23(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_2df89f(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_b9136c(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_1d3a5e(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_78e45e(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }

@@ -13,6 +13,11 @@ PTXGEN_DEVICE void st_3f33d4(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
+PTXGEN_DEVICE void st_c3aff7(checks::address addr) {
+  if (!(!in_local(addr)))
+    checks::fail(PTXGEN_MESSAGE("st: addr must not point into local memory, but addr is 0x%llx"), addr);
+}
+
 PTXGEN_DEVICE void st_c4d393(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
@@ -104,7 +109,9 @@ PTXGEN_DEVICE void st_a6ec4d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_2984f3(checks::address addr) {
+PTXGEN_DEVICE void st_50f2cb(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
 }
@@ -170,34 +177,35 @@ PTXGEN_DEVICE void st_d304e8(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_50f2cb(checks::address addr) {
-  if (!(in_global(addr)))
-    checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
-  if (!(addr % 32 == 0))
-    checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
-}
-
 PTXGEN_DEVICE void st_mmio_c88053(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_88c52d(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_d99e01(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_8bbaca(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_b0fa86(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_8d4504(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_1335c9(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_64d02f(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_dc294f(checks::address addr) {
+  if (!(in_global(addr)))
+    checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }

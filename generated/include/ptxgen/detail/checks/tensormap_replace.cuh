@@ -8,51 +8,51 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tensormap_replace_tile_4d7437(checks::address map) {
+PTXGEN_DEVICE void tensormap_replace_tile_05fddc(checks::address map) {
   if (!(in_global(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, but map is 0x%llx"), map);
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_1068e1(checks::address map) {
+PTXGEN_DEVICE void tensormap_replace_tile_dc9d41(checks::address map) {
   if (!(in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into the block's own shared memory, but map is "
         "0x%llx"), map);
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_a675b7(checks::address map) {
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+PTXGEN_DEVICE void tensormap_replace_tile_42c794(checks::address map) {
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(in_global(map) || in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, or else map must point "
         "into the block's own shared memory, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_1c82c4(checks::address map, uint32_t value) {
+PTXGEN_DEVICE void tensormap_replace_tile_2c8488(checks::address map, uint32_t value) {
   if (!(in_global(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, but map is 0x%llx"), map);
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(value <= 4))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: value must be at most 4, but value is %lld"), value);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_271f88(checks::address map, uint32_t value) {
+PTXGEN_DEVICE void tensormap_replace_tile_bcf300(checks::address map, uint32_t value) {
   if (!(in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into the block's own shared memory, but map is "
         "0x%llx"), map);
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(value <= 4))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: value must be at most 4, but value is %lld"), value);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_6fc016(checks::address map, uint32_t value) {
-  if (!(map % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 128 bytes, but map is 0x%llx"), map);
+PTXGEN_DEVICE void tensormap_replace_tile_b55978(checks::address map, uint32_t value) {
+  if (!(map % 64 == 0))
+    checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(in_global(map) || in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, or else map must point "
         "into the block's own shared memory, but map is 0x%llx"), map);

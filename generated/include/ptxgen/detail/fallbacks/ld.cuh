@@ -428,7 +428,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -450,8 +453,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -469,8 +475,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -488,8 +497,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -507,8 +519,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster && PrefetchSizeHint != dot_prefetch_size::none &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -549,8 +564,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -643,7 +659,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -660,8 +679,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -678,8 +700,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -696,8 +721,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -714,8 +742,11 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster && PrefetchSizeHint != dot_prefetch_size::none &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -751,8 +782,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -842,8 +874,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -861,8 +896,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -880,8 +918,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -899,8 +940,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -918,8 +962,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -937,8 +984,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -956,8 +1006,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1017,8 +1070,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1053,8 +1107,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1182,8 +1237,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1200,8 +1258,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1218,8 +1279,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1236,8 +1300,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1254,8 +1321,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1272,8 +1342,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1290,8 +1363,11 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1350,8 +1426,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1382,8 +1459,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1500,6 +1578,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1518,7 +1597,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1533,7 +1612,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d;
@@ -1548,7 +1627,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d;
@@ -1563,7 +1642,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1583,7 +1662,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       detail::registers<uint64_t, 4> d;
@@ -1633,6 +1712,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1646,7 +1726,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1660,7 +1740,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d;
@@ -1674,7 +1754,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d;
@@ -1688,7 +1768,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1703,7 +1783,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       detail::registers<uint64_t, 4> d;
@@ -1745,7 +1825,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1760,7 +1840,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1775,7 +1855,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[2];
@@ -1790,7 +1870,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d_reg[2];
@@ -1805,7 +1885,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -1820,7 +1900,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -1835,7 +1915,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[4];
@@ -1850,7 +1930,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint64_t d_reg[4];
@@ -1877,7 +1957,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint32_t d_reg[8];
@@ -1924,7 +2004,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1938,7 +2018,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1952,7 +2032,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[2];
@@ -1966,7 +2046,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d_reg[2];
@@ -1980,7 +2060,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -1994,7 +2074,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -2008,7 +2088,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[4];
@@ -2022,7 +2102,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint64_t d_reg[4];
@@ -2045,7 +2125,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint32_t d_reg[8];
@@ -3411,7 +3491,10 @@ PTXGEN_DEVICE auto ld_s8_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       (!PTXGEN_HAS_SM70_PTX600 && !detail::in<Scope, dot_scope::none, dot_scope::cluster>) ||
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3462,7 +3545,10 @@ PTXGEN_DEVICE auto ld_s8_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       (!PTXGEN_HAS_SM70_PTX600 && !detail::in<Scope, dot_scope::none, dot_scope::cluster>) ||
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3510,8 +3596,11 @@ PTXGEN_DEVICE auto ld_s16_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       (!PTXGEN_HAS_SM70_PTX600 && !detail::in<Scope, dot_scope::none, dot_scope::cluster>) ||
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3562,8 +3651,11 @@ PTXGEN_DEVICE auto ld_s16_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       (!PTXGEN_HAS_SM70_PTX600 && !detail::in<Scope, dot_scope::none, dot_scope::cluster>) ||
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&

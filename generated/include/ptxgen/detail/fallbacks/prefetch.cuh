@@ -10,7 +10,6 @@ namespace ptxgen::detail {
 template <detail::lazy, dot_space Space>
 PTXGEN_DEVICE auto prefetch_L1_32B_valid_addr_fallback_1(space_t<Space>, const void* addr) {
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::prefetch_cc5b53(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     asm volatile("prefetch.global.L1 [%0];" : : "l"(addr) : "memory");
 #else

@@ -253,6 +253,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -274,6 +276,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -291,6 +295,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -308,6 +314,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -346,8 +354,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -404,6 +413,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -419,6 +430,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -434,6 +447,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -449,6 +464,8 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -485,8 +502,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -539,6 +557,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -557,6 +577,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -575,6 +597,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -593,6 +617,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -611,6 +637,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -629,6 +657,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -647,6 +677,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -705,8 +737,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -737,8 +770,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -809,6 +843,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -825,6 +861,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -841,6 +879,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -857,6 +897,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -873,6 +915,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -889,6 +933,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -905,6 +951,8 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
     PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -961,8 +1009,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -987,8 +1036,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_3f33d4(addr));
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
+        Space == dot_space::none) detail::checks::st_c3aff7(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -1056,6 +1106,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(detail::checks::st_3f33d4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1073,7 +1124,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(detail::checks::st_27d018(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1087,7 +1138,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1101,7 +1152,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1115,7 +1166,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1135,7 +1186,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1185,6 +1236,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(detail::checks::st_3f33d4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1196,7 +1248,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(detail::checks::st_27d018(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1208,7 +1260,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -1220,7 +1272,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
@@ -1232,7 +1284,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1246,7 +1298,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1285,7 +1337,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(detail::checks::st_27d018(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1301,7 +1353,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1317,7 +1369,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1333,7 +1385,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1349,7 +1401,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1365,7 +1417,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1381,7 +1433,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1396,7 +1448,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1424,7 +1476,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1471,7 +1523,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_c4d393(addr));
+    PTXGEN_CHECK(detail::checks::st_27d018(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1485,7 +1537,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1499,7 +1551,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1513,7 +1565,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1527,7 +1579,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_cb3ed2(addr));
+    PTXGEN_CHECK(detail::checks::st_6fea4d(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1541,7 +1593,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_d4e450(addr));
+    PTXGEN_CHECK(detail::checks::st_ff9ee7(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1555,7 +1607,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_5a7677(addr));
+    PTXGEN_CHECK(detail::checks::st_d304e8(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1568,7 +1620,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1589,7 +1641,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::st_2984f3(addr));
+    PTXGEN_CHECK(detail::checks::st_50f2cb(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);

@@ -180,7 +180,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -188,8 +191,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -197,8 +203,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -206,8 +215,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -215,8 +227,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -294,8 +309,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -428,8 +444,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -437,8 +456,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -446,8 +468,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -455,8 +480,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -464,8 +492,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -473,8 +504,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -482,8 +516,11 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -603,8 +640,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -619,8 +657,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
@@ -819,41 +858,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(sem_t<Sem>
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(detail::checks::ld_4cdc90(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -884,56 +924,56 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(detail::checks::ld_659b05(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(detail::checks::ld_2da150(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(detail::checks::ld_bdd5fa(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(detail::checks::ld_99bc1e(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -947,7 +987,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(detail::checks::ld_1a4a3d(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
@@ -1858,7 +1898,10 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1956,8 +1999,11 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2220,34 +2266,35 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(sem_t<Sem>, scope_t<Sco
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(detail::checks::ld_mmio_33a4fb(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2878b6(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_73b8a4(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2b0751(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_1adc23(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2df89f(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_b9136c(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_1d3a5e(addr));
+    PTXGEN_CHECK(detail::checks::ld_mmio_78e45e(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")

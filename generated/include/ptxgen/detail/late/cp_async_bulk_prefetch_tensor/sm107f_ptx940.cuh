@@ -16,7 +16,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
@@ -73,7 +73,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{},
       map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -154,7 +154,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
     int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -165,11 +165,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_3<Lazy>(space_t<Space>{},
       map, base, sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+          detail::to<uint16_t>(strides_high) < 16);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -179,6 +181,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+          detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -188,6 +193,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+          detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -198,6 +206,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -246,7 +255,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
@@ -277,7 +286,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -304,12 +313,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
@@ -358,12 +368,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(SpaceType 
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
@@ -414,12 +425,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(S
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
@@ -468,12 +480,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(SpaceTyp
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -521,12 +534,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
@@ -576,12 +590,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(Spac
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -634,7 +649,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
@@ -689,7 +704,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
     const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -712,7 +727,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
     int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -723,11 +738,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+          detail::to<uint16_t>(strides_high) < 16);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -737,6 +754,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+          detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -746,6 +766,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+          detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -756,6 +779,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -804,7 +828,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
@@ -833,12 +857,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(SpaceT
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
@@ -890,12 +915,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(SpaceType sp
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
@@ -946,12 +972,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(SpaceType 
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
@@ -1007,7 +1034,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
@@ -1067,7 +1094,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
     const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1090,7 +1117,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
@@ -1102,11 +1129,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+          detail::to<uint16_t>(strides_high) < 16);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1116,6 +1145,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+          detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1126,6 +1158,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+          detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1136,6 +1171,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1186,7 +1222,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1215,14 +1251,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(SpaceType
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
@@ -1274,13 +1311,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(SpaceType space
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1330,14 +1368,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(SpaceType spa
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_3c7496(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -15,7 +15,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
@@ -41,12 +41,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(SpaceType space
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
@@ -92,12 +93,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(SpaceType space, Ma
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
@@ -147,7 +149,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
     const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
@@ -175,13 +177,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(SpaceType space, M
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
@@ -231,13 +234,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(SpaceType space, MapTy
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_36ee2a(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",

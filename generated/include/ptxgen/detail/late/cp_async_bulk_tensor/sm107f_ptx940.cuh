@@ -35,7 +35,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
@@ -54,7 +54,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -138,7 +138,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -166,7 +166,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
@@ -214,7 +214,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address.override::global_dim "
@@ -224,7 +224,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address.override::global_dim "
@@ -235,7 +235,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim "
@@ -280,7 +280,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -346,7 +346,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
@@ -371,7 +371,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_90d95e(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -384,7 +386,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_78653f(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -397,7 +401,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_3970a9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -410,7 +416,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b9bb56(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -423,7 +431,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8870ff(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -436,7 +446,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4e30c9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -450,7 +462,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_e8a887(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -464,7 +478,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9b0a2e(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -478,7 +494,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5b900d(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -493,7 +511,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -508,7 +526,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -523,7 +541,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -560,7 +578,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -617,7 +635,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim "
@@ -637,7 +655,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
@@ -650,9 +668,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ad805f(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -662,6 +681,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8fb526(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -672,6 +693,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1e6186(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -682,6 +705,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -771,7 +795,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
@@ -780,7 +804,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
@@ -790,7 +814,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -799,7 +823,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -808,7 +832,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -818,7 +842,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
@@ -827,7 +851,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -836,7 +860,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -846,7 +870,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
@@ -855,7 +879,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -864,7 +888,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -874,7 +898,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -884,7 +908,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -893,7 +917,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -903,7 +927,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -952,7 +976,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim "
@@ -962,7 +986,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim "
@@ -973,7 +997,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim "
@@ -1020,7 +1044,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1088,7 +1112,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
@@ -1114,7 +1138,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_90d95e(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1127,7 +1153,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_78653f(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1140,7 +1168,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_3970a9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1153,7 +1183,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b9bb56(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1166,7 +1198,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8870ff(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1179,7 +1213,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4e30c9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1193,7 +1229,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_e8a887(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1207,7 +1245,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9b0a2e(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1221,7 +1261,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5b900d(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1236,7 +1278,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1251,7 +1293,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1266,7 +1308,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1304,7 +1346,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
@@ -1364,7 +1406,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim "
@@ -1384,7 +1426,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -1399,9 +1441,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ad805f(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1412,6 +1455,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8fb526(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1422,6 +1467,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1e6186(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1432,6 +1479,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1518,7 +1566,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1605,7 +1653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1686,7 +1734,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1712,7 +1760,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
@@ -1735,10 +1783,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_3970a9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1750,6 +1800,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4e30c9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1762,6 +1815,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5b900d(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1775,6 +1831,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1849,7 +1906,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1939,7 +1996,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -2024,7 +2081,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2051,7 +2108,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
@@ -2075,10 +2132,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 16", detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_3970a9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2090,6 +2149,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4e30c9(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2102,6 +2164,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5b900d(dst, base, barrier, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2116,6 +2181,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2191,7 +2257,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -2200,7 +2266,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -2210,7 +2276,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
@@ -2253,7 +2319,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -2305,7 +2371,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -2314,7 +2380,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -2324,7 +2390,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -2369,7 +2435,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -2417,7 +2483,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
@@ -2464,7 +2530,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -2512,7 +2578,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
@@ -2562,7 +2628,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -2599,7 +2665,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
@@ -2617,7 +2684,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
@@ -2627,7 +2694,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
@@ -2637,7 +2704,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
@@ -2647,7 +2714,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2657,7 +2724,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2667,7 +2734,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
@@ -2678,7 +2745,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2689,7 +2756,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2700,7 +2767,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
@@ -2730,7 +2797,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
@@ -2746,7 +2814,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -2808,7 +2876,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(ToType to, FromType from
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
@@ -2827,7 +2896,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
@@ -2837,7 +2906,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
@@ -2847,7 +2916,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -2858,7 +2927,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -2869,7 +2938,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -2880,7 +2949,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -2891,7 +2960,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_6fe7cb(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_1626bf(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -2902,7 +2971,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_83f637(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_594394(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -2913,7 +2982,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -2943,7 +3012,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2960,7 +3030,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3022,7 +3092,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(ToType to,
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
@@ -3060,7 +3131,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3076,7 +3148,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3138,7 +3210,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(ToType to, FromType fr
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3178,7 +3251,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3195,7 +3269,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3257,7 +3331,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(ToType t
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
@@ -3295,7 +3370,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3311,7 +3387,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3373,7 +3449,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(ToType to, FromTyp
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3413,7 +3490,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3430,7 +3508,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3490,7 +3568,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(ToTy
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
@@ -3505,7 +3584,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3566,7 +3645,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(ToType to, FromType
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
@@ -3582,7 +3662,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3642,7 +3722,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(ToType to,
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3659,7 +3740,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3720,7 +3801,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(ToTyp
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3737,7 +3819,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3797,7 +3879,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3812,7 +3895,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3873,7 +3956,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(ToType to, FromTy
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -3888,7 +3972,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3948,7 +4032,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(ToType t
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3965,7 +4050,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4026,7 +4111,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(ToT
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4043,7 +4129,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4103,7 +4189,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -4118,7 +4205,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4179,7 +4266,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(ToType to, Fr
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -4194,7 +4282,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4254,7 +4342,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(ToTy
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4271,7 +4360,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4332,7 +4421,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4349,7 +4439,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_25a102(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_ef3773(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4410,7 +4500,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, spac
     const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, "
       "{%2, %3, %4, %5, %6}], [%7];"
@@ -4443,7 +4533,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(spa
     const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address "
       "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -4476,7 +4566,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, spa
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
@@ -4529,7 +4619,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(sp
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address "
@@ -4581,7 +4671,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(space_t<To>, space_t<Fr
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_f23e05(src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a1d345(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
@@ -4630,7 +4720,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(space_t<To>, s
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
@@ -4681,7 +4771,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(space_t<T
     const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_f23e05(src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a1d345(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -4736,7 +4826,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b1747c(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_8074a0(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "

@@ -23,7 +23,8 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
@@ -84,7 +85,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>,
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -99,7 +101,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -231,7 +233,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, C
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
     dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -298,7 +301,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, 
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param offsets The filter's offsets in W, H and D, which are below 256 in 4-D and below 32 in 5-D. In the `::w`
+/// modes, the halo (below 512, or 32 for `::w::128`) and the offset in W (below 32).
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -315,7 +319,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9dbd90(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_71fa3f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -443,7 +447,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>
     const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_f23e05(src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a1d345(src, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
@@ -474,7 +478,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>,
     const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_f23e05(src, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a1d345(src, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, "

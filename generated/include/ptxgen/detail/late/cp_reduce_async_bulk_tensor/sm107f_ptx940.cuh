@@ -23,7 +23,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
@@ -137,10 +137,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -153,6 +156,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -165,6 +172,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -177,6 +188,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -238,7 +250,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -314,7 +326,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -338,7 +350,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
+/// @param strides_high Four more bits for each stride, the first lowest. Its other bits are 0.
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -356,10 +368,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+        detail::to<uint16_t>(strides_high) < 16);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -371,6 +386,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+        detail::to<uint16_t>(strides_high) < 256);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -382,6 +401,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+        detail::to<uint16_t>(strides_high) < 4096);
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -394,6 +417,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -453,7 +477,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -519,7 +543,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -582,7 +606,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fe2f7e(src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -648,7 +672,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fe2f7e(src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -712,7 +736,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -778,7 +802,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_fce671(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

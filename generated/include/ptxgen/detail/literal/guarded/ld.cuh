@@ -14,7 +14,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -22,8 +25,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -31,8 +37,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -40,8 +49,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -49,8 +61,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -128,8 +143,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -263,8 +279,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -272,8 +291,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -281,8 +303,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -290,8 +315,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -299,8 +327,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -308,8 +339,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -317,8 +351,11 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -438,8 +475,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -455,8 +493,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
@@ -656,41 +695,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(Gu
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -723,56 +763,56 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_659b05(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e3b904(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2da150(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fc6386(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_bdd5fa(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5a2911(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_99bc1e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -788,7 +828,7 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_29db95(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1a4a3d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
@@ -1873,7 +1913,10 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -1973,8 +2016,11 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
+    PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
+        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_4cdc90(addr));
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_ec5445(addr));
+    PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
+        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_ba4586(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2242,34 +2288,35 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Gu
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(Guard guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_33a4fb(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2878b6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_73b8a4(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2b0751(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1adc23(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2df89f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_b9136c(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1d3a5e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_78e45e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
