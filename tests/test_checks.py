@@ -175,6 +175,7 @@ def test_ptxas_refuses_the_constants_that_the_specs_do_but_for_what_only_the_man
         ("fns", "base"),
         ("tensormap.replace", "value"),
         *((f"fabric.try_{name}", "size") for name in ("get", "put", "red", "pullred")),
+        *((f"fabric.try_{name}.async.tensor", "size") for name in ("put", "red")),
         *((f"mbarrier.{name}", "count") for name in ("init", "arrive", "arrive_drop")),
         *((f"mbarrier.{name}", "bytes") for name in ("arrive", "arrive_drop", "expect_tx", "complete_tx")),
         *((f"tcgen05.{name}", "columns") for name in ("alloc", "dealloc")),

@@ -13,8 +13,9 @@ from pathlib import Path
 import markdown
 import pytest
 
+from ptxgen.cxx import values
 from ptxgen.outputs import context, filters, manifest
-from ptxgen.outputs.context import checks, forms, instructions, layouts
+from ptxgen.outputs.context import forms, instructions, layouts
 from tests import toolchains
 from tests.commands import ptxgen, run
 from tests.test_outputs import write
@@ -33,12 +34,13 @@ def documented():
 def test_the_reference_has_every_name_of_the_context_and_no_other():
     classes = {
         one
-        for module in (context, checks, forms, instructions, layouts)
+        for module in (context, forms, instructions, layouts)
         for _, one in inspect.getmembers(module, inspect.isclass)
     }
     views = {one for one in classes if one.__module__.startswith(context.__name__)}
     views = {one for one in views if not one.__name__.startswith("_")}
     views -= {forms.View, instructions.Forms, instructions.Instructions}  # two bases, and a list
+    views |= {values.Test, values.Watch, values.Shown}
     public = {f"``{view.__name__.lower()}``": set(forms.attributes(view)) for view in views}
     assert {title: names for title, names in documented().items() if title.startswith("``")} == public
 

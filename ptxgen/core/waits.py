@@ -18,6 +18,7 @@ from .errors import Invalid, located
 from .lines import Ref
 from .model import Form, Variant
 from .operands import Operand
+from .statement import jump_target
 
 
 class Wait(NamedTuple):
@@ -33,8 +34,7 @@ def of(form: Form) -> Wait | None:
         return None
     operands, lines = form.operands, form.lines()
     named = [operands[name] for name in facts[0].operands if name in operands]
-    opcodes = ["".join(map(str, line.opcode)) for line in lines]
-    is_loop = len(lines) == 3 and not opcodes[0] and opcodes[2].startswith("bra")
+    is_loop = len(lines) == 3 and bool(jump_target(lines[2], [lines[0].label]))  # a label, a try, and a jump back
     first = next((part.operand for line in lines for part in line.operands if isinstance(part, Ref)), None)
     with located(facts[0].where):
         if not (first and first.register == "pred" and first.role != "in" and (is_loop or len(lines) == 1)):

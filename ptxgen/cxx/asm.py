@@ -47,6 +47,14 @@ class Local(NamedTuple):
     is_zeroed: bool = False
 
 
+class Argument(NamedTuple):
+    """What the caller passed for an operand."""
+
+    value: str
+    is_concrete: bool  # whether it has the operand's own type
+    variable: str = ""  # that holds it; empty for an immediate
+
+
 class Copy(NamedTuple):
     """Brings an output from its `Local` to the caller's variable."""
 
@@ -83,7 +91,7 @@ class Statement:
     operands: int = 0
     early_clobber: bool = False
     supports: set[str] = field(default_factory=set)  # the headers in `detail/` that it uses
-    arguments: dict[str, tuple[str, bool]] = field(default_factory=dict)  # each input, and whether its type is its own
+    arguments: dict[str, Argument] = field(default_factory=dict)  # by the names of the operands
     results: dict[str, str] = field(default_factory=dict)  # the register of each output
     opcode_at: tuple[int, slice] = field(default=(0, slice(0)))  # the line of `opcode`, and its place in that
 
@@ -199,7 +207,7 @@ class _Builder:
         parameter = self.parameters.get(operand.name)
         value = parameter.constant if parameter and operand.role == "imm" else self.expression(binding, parameter)
         if parameter and operand.role == "imm":
-            result.arguments[operand.name] = value, True
+            result.arguments[operand.name] = Argument(value, is_concrete=True)
         elif binding.modifiers:
             result.results[operand.name] = value
         section = result.outputs if binding.modifiers else result.inputs
@@ -220,11 +228,11 @@ class _Builder:
             return f"detail::bit({name})"
         is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
         held, type_ = f"{name}_reg", f"detail::registers<{carrier}, {length}>" if length else carrier
-        name += parameter.member if parameter else ""
+        variable = name = name + (parameter.member if parameter else "")
         if parameter and parameter.peers and operand.register == "b64":  # an `int` widens with its sign
             name = f"static_cast<const {parameter.type}&>({name})"
         if parameter:
-            self.result.arguments[operand.name] = name, parameter.concrete
+            self.result.arguments[operand.name] = Argument(name, parameter.concrete, variable)
         if parameter and parameter.concrete and binding.register == operand.register and not is_scratch:
             return name
         if operand.count:

@@ -141,20 +141,21 @@ def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str])
 def _with_value_checks(branches: list[Branch], macro: str) -> tuple[list[Branch], list[ValueCheck]]:
     """The branches, and the checks that they all make."""
     common, own = _common([values.of_case(branch.case, branch.statement, macro) for branch in branches])
-    found = [
-        replace(branch, value_checks=checks, watch=values.watch_of_case(branch.case, branch.statement))
-        for branch, checks in zip(branches, own, strict=True)
-    ]
-    return [replace(branch, one_try=_one_try(branch.case, macro)) for branch in found], common
+    found = (replace(branch, value_checks=checks) for branch, checks in zip(branches, own, strict=True))
+    return [_watched(branch, macro) for branch in found], common
 
 
-def _one_try(loop: Case, macro: str) -> Branch | None:
-    if not ((wait := waits.of(loop.leaf.form)) and wait.one_try):
-        return None
-    (leaf,) = leaves.restated(loop.leaf, wait.one_try, loop.leaf.rows)
-    case = loop.restated(leaf)
-    statement = replace(asm.statement(leaf, loop.signature, macro), returned="")  # only the loop reads its result
-    return Branch(case, "", [], [], statement, None, watch=values.watch_of_case(case, statement))
+def _watched(branch: Branch, macro: str) -> Branch:
+    """With its `watch` or its `one_try`, if it waits."""
+    case = branch.case
+    if not (wait := waits.of(case.leaf.form)):
+        return branch
+    if not wait.one_try:
+        return replace(branch, watch=values.watch_of_case(case, wait, branch.statement))
+    (leaf,) = leaves.restated(case.leaf, wait.one_try, case.leaf.rows)
+    statement = replace(asm.statement(leaf, case.signature, macro), returned="")  # only the loop reads its result
+    watch = values.watch_of_case(case, wait, statement)
+    return replace(branch, one_try=Branch(case.restated(leaf), "", [], [], statement, None, watch=watch))
 
 
 def _common(of_cases: list[list[_Check]]) -> tuple[list[_Check], list[list[_Check]]]:

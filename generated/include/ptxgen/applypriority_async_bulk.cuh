@@ -29,9 +29,9 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <class = void>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
-  PTXGEN_EXPECT("applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_d6f5f0(addr, size));
+  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
+  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
@@ -51,9 +51,9 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "applypriority.async.bulk takes space_global or space_generic here");
-  PTXGEN_EXPECT("applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_d6f5f0(addr, size));
+  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
+  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   if constexpr (Space == dot_space::global) {

@@ -35,9 +35,9 @@ namespace ptxgen {
 template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
     class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
-  PTXGEN_EXPECT("bfi: pos must be from 0 to 255", pos <= 255);
-  PTXGEN_EXPECT("bfi: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(detail::checks::bfi_2ccdb1(pos, len));
+  PTXGEN_EXPECT(pos, "bfi: pos must be from 0 to 255", pos <= 255);
+  PTXGEN_EXPECT(len, "bfi: len must be from 0 to 255", len <= 255);
+  PTXGEN_CHECK(detail::checks::bfi_628190(pos, len));
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
 #if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
     uint32_t d;

@@ -87,8 +87,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -126,8 +127,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older "
@@ -165,8 +167,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -204,8 +207,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -243,8 +247,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has "
@@ -282,8 +287,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -321,8 +327,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -360,8 +367,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older "
@@ -399,8 +407,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -438,8 +447,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -477,8 +487,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has "
@@ -516,8 +527,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
+      fraction <= 1);
+  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which "
@@ -540,8 +552,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -569,8 +582,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
@@ -598,8 +612,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const vo
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -628,8 +643,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64",
@@ -657,8 +673,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(space_t<S
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -687,8 +704,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64",
@@ -716,8 +734,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(space
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -745,8 +764,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
@@ -774,8 +794,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(space_t<Space>, const 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -804,8 +825,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64",
@@ -833,8 +855,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(space_t
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -863,8 +886,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64",
@@ -891,8 +915,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(spa
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -920,8 +945,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
@@ -949,8 +975,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(space_t<Space>, const v
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -979,8 +1006,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64",
@@ -1008,8 +1036,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(space_t<
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -1038,8 +1067,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64",
@@ -1067,8 +1097,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(spac
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -1097,8 +1128,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64",
@@ -1126,8 +1158,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(space_t<Space>, con
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -1156,8 +1189,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64",
@@ -1185,8 +1219,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(spac
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -1215,8 +1250,9 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size", primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
+      primary_size <= total_size);
+  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64",

@@ -56,8 +56,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -133,8 +133,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -178,10 +178,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9244cc(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -193,10 +193,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_f048d2(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -208,10 +208,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_2c3faa(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -224,8 +224,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -285,8 +285,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -363,8 +363,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -409,10 +409,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9244cc(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -424,10 +424,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_f048d2(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -439,10 +439,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_2c3faa(dst, bar, map, offset,
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -455,8 +455,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_1c6a9d(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

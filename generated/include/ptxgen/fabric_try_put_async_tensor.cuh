@@ -70,9 +70,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -148,9 +148,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -194,11 +194,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -210,11 +210,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -226,11 +226,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -243,9 +243,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -305,9 +305,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -385,9 +385,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -433,11 +433,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -449,11 +449,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -466,11 +466,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -483,9 +483,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -547,10 +547,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, sco
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -628,10 +628,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -676,12 +676,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -693,12 +693,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -710,12 +710,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -728,10 +728,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -795,10 +795,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -879,10 +879,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -929,12 +929,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -946,12 +946,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -964,12 +964,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -982,10 +982,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1047,9 +1047,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -1125,9 +1125,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1171,11 +1171,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1187,11 +1187,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1203,11 +1203,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1220,9 +1220,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1282,9 +1282,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1362,9 +1362,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1410,11 +1410,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1426,11 +1426,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1443,11 +1443,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1460,9 +1460,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1524,10 +1524,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -1605,10 +1605,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1653,12 +1653,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1670,12 +1670,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1687,12 +1687,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1705,10 +1705,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1773,10 +1773,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1857,10 +1857,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1907,12 +1907,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1924,12 +1924,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1942,12 +1942,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1960,10 +1960,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

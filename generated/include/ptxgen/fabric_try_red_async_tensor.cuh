@@ -79,9 +79,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -167,9 +167,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -219,11 +219,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -236,11 +236,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -254,11 +254,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -272,9 +272,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -339,9 +339,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -429,9 +429,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -483,11 +483,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -500,11 +500,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -518,11 +518,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -537,9 +537,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -605,10 +605,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -696,10 +696,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -750,12 +750,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -768,12 +768,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -787,12 +787,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -806,10 +806,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -877,10 +877,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -971,10 +971,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1027,12 +1027,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1045,12 +1045,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1064,12 +1064,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1084,10 +1084,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1153,9 +1153,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1241,9 +1241,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1293,11 +1293,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1310,11 +1310,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1328,11 +1328,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1346,9 +1346,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1414,9 +1414,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1505,9 +1505,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1559,11 +1559,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1576,11 +1576,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1594,11 +1594,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1613,9 +1613,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1682,10 +1682,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1774,10 +1774,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1828,12 +1828,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1846,12 +1846,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1865,12 +1865,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1884,10 +1884,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1956,10 +1956,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -2050,10 +2050,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2106,12 +2106,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2124,12 +2124,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2143,12 +2143,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size, counter,
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2163,10 +2163,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
+    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
+    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
+    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add

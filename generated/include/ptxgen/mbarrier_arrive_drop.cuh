@@ -55,7 +55,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_02ab3b(addr));
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
@@ -75,8 +75,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c0bdb9(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
@@ -100,7 +100,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_02ab3b(addr));
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_337a51(addr));
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
@@ -148,8 +148,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c0bdb9(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -184,8 +184,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_76f3a2(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
     :
@@ -213,7 +213,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_02ab3b(addr));
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster",
@@ -265,7 +265,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_337a51(addr));
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -303,8 +303,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c0bdb9(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -355,8 +355,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_76f3a2(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -386,8 +386,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_60e120(addr, bytes));
+  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   uint64_t state;
@@ -413,8 +413,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_60e120(addr, bytes));
+  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -449,8 +449,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_25bef8(addr, bytes));
+  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
@@ -481,8 +481,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_60e120(addr, bytes));
+  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
@@ -537,8 +537,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_25bef8(addr, bytes));
+  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
@@ -570,8 +570,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_15f27b(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
+      count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800",
       true);
   uint64_t state;
@@ -597,8 +598,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_15f27b(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
+      count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -639,8 +641,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scop
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT("mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_15f27b(addr, count));
+  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
+      count <= 1048575);
+  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;

@@ -57,8 +57,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_f9464d(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
     // Such as mbarrier.expect_tx.shared::cta.b64, mbarrier.expect_tx.relaxed.cta.shared::cta.b64,
     // mbarrier.expect_tx.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
@@ -66,8 +66,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_38ccfd(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
     // Such as mbarrier.expect_tx.shared::cluster.b64, mbarrier.expect_tx.relaxed.cta.shared::cluster.b64,
     // mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
@@ -75,16 +75,16 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
       : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_a8eb0a(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
     // Such as mbarrier.expect_tx.b64, mbarrier.expect_tx.relaxed.cta.b64, mbarrier.expect_tx.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::none) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_f9464d(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
     asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes)
@@ -134,15 +134,15 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_38ccfd(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
     asm volatile("mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_a8eb0a(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
     asm volatile("mbarrier.expect_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
@@ -176,8 +176,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, 
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_38ccfd(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
@@ -189,8 +189,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, 
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_a8eb0a(addr, bytes));
+    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
+    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.expect_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
         :

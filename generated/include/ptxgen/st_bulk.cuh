@@ -38,9 +38,9 @@ template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_EXPECT("st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
-  PTXGEN_EXPECT("st.bulk.weak: size must be at most 16777216", size <= 16777216);
-  PTXGEN_CHECK(detail::checks::st_bulk_weak_4d122d(addr, size));
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be at most 16777216", size <= 16777216);
+  PTXGEN_CHECK(detail::checks::st_bulk_weak_787d99(addr, size));
   PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak.shared::cta", "PTXGEN_HAS_ST_BULK", true);
   asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
     :
@@ -62,9 +62,9 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
       "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_EXPECT("st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
-  PTXGEN_EXPECT("st.bulk.weak: size must be at most 16777216", size <= 16777216);
-  PTXGEN_CHECK(detail::checks::st_bulk_weak_4d122d(addr, size));
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be at most 16777216", size <= 16777216);
+  PTXGEN_CHECK(detail::checks::st_bulk_weak_787d99(addr, size));
   PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak", "PTXGEN_HAS_ST_BULK", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
@@ -101,9 +101,9 @@ template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_EXPECT("st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
-  PTXGEN_EXPECT("st.bulk.weak: size must be at most 16777216", size <= 16777216);
-  PTXGEN_CHECK(detail::checks::st_bulk_weak_dcbc30(addr, size));
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be at most 16777216", size <= 16777216);
+  PTXGEN_CHECK(detail::checks::st_bulk_weak_7ba1d4(addr, size));
   PTXGEN_NEEDS_SM100_PTX900("st.bulk.weak.shared::cta", "PTXGEN_HAS_ST_BULK_SIZE32", true);
   asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
     :
@@ -125,9 +125,9 @@ PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n
       "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_EXPECT("st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
-  PTXGEN_EXPECT("st.bulk.weak: size must be at most 16777216", size <= 16777216);
-  PTXGEN_CHECK(detail::checks::st_bulk_weak_dcbc30(addr, size));
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be a multiple of 8", size % 8 == 0);
+  PTXGEN_EXPECT(size, "st.bulk.weak: size must be at most 16777216", size <= 16777216);
+  PTXGEN_CHECK(detail::checks::st_bulk_weak_7ba1d4(addr, size));
   PTXGEN_NEEDS_SM100_PTX900("st.bulk.weak", "PTXGEN_HAS_ST_BULK_SIZE32", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"

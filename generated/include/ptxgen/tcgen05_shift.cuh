@@ -31,8 +31,8 @@ namespace ptxgen {
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
-  PTXGEN_EXPECT("tcgen05.shift: taddr >> 16 must be a multiple of 32", (taddr.bits >> 16) % 32 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_shift_9e8465(taddr.bits));
+  PTXGEN_EXPECT(taddr.bits, "tcgen05.shift: taddr >> 16 must be a multiple of 32", (taddr.bits >> 16) % 32 == 0);
+  PTXGEN_CHECK(detail::checks::tcgen05_shift_ced395(taddr.bits));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
       "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -137,7 +137,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -146,7 +146,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -191,9 +191,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -202,9 +203,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -213,9 +215,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -254,7 +257,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -262,7 +265,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -270,7 +273,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -305,9 +308,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -315,9 +319,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -325,9 +330,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -417,7 +423,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -426,7 +432,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -435,7 +441,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -471,9 +477,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -482,9 +489,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -493,9 +501,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -534,7 +543,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -542,7 +551,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -550,7 +559,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -585,9 +594,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f62503(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0cf5e4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -595,9 +605,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d15d1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0a42b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -605,9 +616,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_678a42(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_8e6a33(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -666,9 +678,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -677,9 +690,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -688,9 +702,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -699,9 +714,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -710,9 +726,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -721,9 +738,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -762,7 +780,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -771,7 +789,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -780,7 +798,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -816,9 +834,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -827,9 +846,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -838,9 +858,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -879,7 +900,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -888,7 +909,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -897,7 +918,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -933,9 +954,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -944,9 +966,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -955,9 +978,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1017,9 +1041,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1028,9 +1053,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1039,9 +1065,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1050,9 +1077,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1061,9 +1089,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1072,9 +1101,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1112,7 +1142,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1120,7 +1150,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1128,7 +1158,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1162,9 +1192,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1172,9 +1203,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1182,9 +1214,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1217,19 +1250,19 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -1257,22 +1290,25 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_830f14(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7c05c(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_65b90b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_efbcd7(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0679f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_88584d(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -1304,7 +1340,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1312,7 +1348,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1320,7 +1356,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1351,9 +1387,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1361,9 +1398,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1371,9 +1409,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1407,7 +1446,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1415,7 +1454,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1423,7 +1462,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1454,9 +1493,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1464,9 +1504,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1474,9 +1515,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1510,7 +1552,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1518,7 +1560,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1526,7 +1568,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1557,9 +1599,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_befb13(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_a80b0a(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1567,9 +1610,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_e2c53f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_a6ec15(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1577,9 +1621,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_b90f07(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_617285(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1617,7 +1662,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1626,7 +1671,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1635,7 +1680,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1671,9 +1716,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1682,9 +1728,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1693,9 +1740,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1734,7 +1782,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1742,7 +1790,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1750,7 +1798,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1785,9 +1833,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1795,9 +1844,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1805,9 +1855,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1897,7 +1948,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1906,7 +1957,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1915,7 +1966,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1951,9 +2002,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1962,9 +2014,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1973,9 +2026,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2014,7 +2068,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2022,7 +2076,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2030,7 +2084,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2065,9 +2119,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c9e44b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_81b453(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2075,9 +2130,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_897f1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b12333(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2085,9 +2141,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_723b32(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_da0e35(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2146,9 +2203,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2157,9 +2215,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2168,9 +2227,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2179,9 +2239,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2190,9 +2251,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2201,9 +2263,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2242,7 +2305,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2251,7 +2314,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2260,7 +2323,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2296,9 +2359,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2307,9 +2371,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2318,9 +2383,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2359,7 +2425,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2368,7 +2434,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2377,7 +2443,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2413,9 +2479,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2424,9 +2491,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2435,9 +2503,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2497,9 +2566,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2508,9 +2578,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2519,9 +2590,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2530,9 +2602,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2541,9 +2614,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2552,9 +2626,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2592,7 +2667,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2600,7 +2675,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2608,7 +2683,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2642,9 +2717,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2652,9 +2728,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2662,9 +2739,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2697,19 +2775,19 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -2737,22 +2815,25 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9bca46(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_017fe4(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_7d7c59(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_39036f(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b8a2cd(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_5ee7f5(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -2788,7 +2869,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2797,7 +2878,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2806,7 +2887,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2842,9 +2923,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2853,9 +2935,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2864,9 +2947,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2905,7 +2989,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2913,7 +2997,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2921,7 +3005,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2956,9 +3040,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2966,9 +3051,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2976,9 +3062,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3068,7 +3155,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3077,7 +3164,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3086,7 +3173,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3122,9 +3209,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3133,9 +3221,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3144,9 +3233,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3185,7 +3275,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3194,7 +3284,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3203,7 +3293,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3239,9 +3329,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3250,9 +3341,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3261,9 +3353,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3323,9 +3416,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3334,9 +3428,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3345,9 +3440,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3356,9 +3452,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3367,9 +3464,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3378,9 +3476,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3419,7 +3518,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3428,7 +3527,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3437,7 +3536,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3473,9 +3572,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3484,9 +3584,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3495,9 +3596,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3536,7 +3638,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3544,7 +3646,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3552,7 +3654,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3587,9 +3689,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c9e44b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_81b453(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3597,9 +3700,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_897f1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_b12333(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3607,9 +3711,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_723b32(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_da0e35(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3668,9 +3773,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3679,9 +3785,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3690,9 +3797,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3701,9 +3809,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3712,9 +3821,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3723,9 +3833,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3763,7 +3874,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3771,7 +3882,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3779,7 +3890,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3813,9 +3924,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3823,9 +3935,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3833,9 +3946,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3868,19 +3982,19 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -3908,22 +4022,25 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9bca46(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_017fe4(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_7d7c59(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_39036f(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b8a2cd(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_5ee7f5(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -3959,7 +4076,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3968,7 +4085,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3977,7 +4094,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4013,9 +4130,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4024,9 +4142,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4035,9 +4154,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4076,7 +4196,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4084,7 +4204,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4092,7 +4212,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4127,9 +4247,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4137,9 +4258,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4147,9 +4269,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4239,7 +4362,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4248,7 +4371,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4257,7 +4380,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4293,9 +4416,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4304,9 +4428,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4315,9 +4440,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4356,7 +4482,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4365,7 +4491,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4374,7 +4500,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4410,9 +4536,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4421,9 +4548,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4432,9 +4560,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4494,9 +4623,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4505,9 +4635,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4516,9 +4647,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4527,9 +4659,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4538,9 +4671,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4549,9 +4683,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4590,7 +4725,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4599,7 +4734,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4608,7 +4743,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4644,9 +4779,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4655,9 +4791,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4666,9 +4803,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4707,7 +4845,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4715,7 +4853,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4723,7 +4861,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4758,9 +4896,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f62503(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_0cf5e4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4768,9 +4907,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d15d1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0a42b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4778,9 +4918,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_678a42(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_8e6a33(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4839,9 +4980,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4850,9 +4992,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4861,9 +5004,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4872,9 +5016,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4883,9 +5028,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4894,9 +5040,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4934,7 +5081,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4942,7 +5089,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4950,7 +5097,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4984,9 +5131,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4994,9 +5142,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5004,9 +5153,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5039,19 +5189,19 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -5079,22 +5229,25 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_830f14(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7c05c(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_65b90b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_efbcd7(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0679f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
+        (stride >= 4));
+    PTXGEN_CHECK(detail::checks::wmma_load_88584d(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -5126,7 +5279,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5134,7 +5287,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5142,7 +5295,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5173,9 +5326,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5183,9 +5337,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5193,9 +5348,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5229,7 +5385,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5237,7 +5393,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5245,7 +5401,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5276,9 +5432,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5286,9 +5443,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5296,9 +5454,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5332,7 +5491,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5340,7 +5499,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5348,7 +5507,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5379,9 +5538,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_befb13(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_a80b0a(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5389,9 +5549,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_e2c53f(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_a6ec15(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5399,9 +5560,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_b90f07(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
+        (stride >= 128));
+    PTXGEN_CHECK(detail::checks::wmma_load_617285(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5439,7 +5601,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5447,7 +5609,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5455,7 +5617,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5490,9 +5652,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5500,9 +5663,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5510,9 +5674,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5573,9 +5738,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5584,9 +5750,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5595,9 +5762,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5606,9 +5774,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5617,9 +5786,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5628,9 +5798,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5670,7 +5841,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5678,7 +5849,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5686,7 +5857,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5721,9 +5892,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5731,9 +5903,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5741,9 +5914,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5804,9 +5978,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5815,9 +5990,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5826,9 +6002,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5837,9 +6014,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5848,9 +6026,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5859,9 +6038,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5901,7 +6081,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5909,7 +6089,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5917,7 +6097,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5952,9 +6132,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5962,9 +6143,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5972,9 +6154,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6035,9 +6218,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6046,9 +6230,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6057,9 +6242,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6068,9 +6254,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6079,9 +6266,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6090,9 +6278,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6132,7 +6321,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6140,7 +6329,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6148,7 +6337,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6183,9 +6372,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6193,9 +6383,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6203,9 +6394,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6266,9 +6458,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6277,9 +6470,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6288,9 +6482,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6299,9 +6494,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6310,9 +6506,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6321,9 +6518,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6363,7 +6561,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6371,7 +6569,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6379,7 +6577,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6414,9 +6612,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6424,9 +6623,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6434,9 +6634,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6497,9 +6698,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6508,9 +6710,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6519,9 +6722,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6530,9 +6734,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6541,9 +6746,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6552,9 +6758,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6594,7 +6801,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6602,7 +6809,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6610,7 +6817,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6645,9 +6852,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6655,9 +6863,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6665,9 +6874,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6728,9 +6938,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6739,9 +6950,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6750,9 +6962,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6761,9 +6974,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6772,9 +6986,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6783,9 +6998,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+        (stride >= 32));
+    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6820,19 +7036,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
@@ -6860,25 +7076,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6909,19 +7128,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
@@ -6949,25 +7168,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_95637c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a86ace(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b21b63(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_543b01(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_04cc3d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_2af519(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -6998,19 +7220,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7038,25 +7260,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7087,19 +7312,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7127,25 +7352,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7176,19 +7404,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
@@ -7216,25 +7444,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7265,19 +7496,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7305,25 +7536,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_95637c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_a86ace(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b21b63(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_543b01(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_04cc3d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_2af519(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7354,19 +7588,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7394,25 +7628,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7443,19 +7680,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7483,25 +7720,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)

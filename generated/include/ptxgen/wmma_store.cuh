@@ -80,21 +80,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -130,10 +130,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_3b35d7(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -141,10 +141,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1e80c6(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -152,10 +152,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6efc87(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -220,10 +220,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -231,10 +231,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -242,10 +242,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -253,10 +253,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -264,10 +264,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -275,10 +275,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -318,21 +318,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -368,10 +368,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f84363(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -379,10 +379,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ddf672(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -390,10 +390,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ad8a33(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -458,10 +458,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -469,10 +469,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -480,10 +480,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -491,10 +491,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -502,10 +502,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -513,10 +513,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -556,21 +556,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -606,9 +606,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_80950c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -616,9 +617,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1d4fc4(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -626,9 +628,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_39e974(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -693,9 +696,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -703,9 +707,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -713,9 +718,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -723,9 +729,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -733,9 +740,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -743,9 +751,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -785,21 +794,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -835,10 +844,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_3b35d7(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -846,10 +855,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1e80c6(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -857,10 +866,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6efc87(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -925,10 +934,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -936,10 +945,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -947,10 +956,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -958,10 +967,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -969,10 +978,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -980,10 +989,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1023,21 +1032,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -1073,9 +1082,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_80950c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1083,9 +1093,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1d4fc4(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1093,9 +1104,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_39e974(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1160,9 +1172,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1170,9 +1183,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1180,9 +1194,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1190,9 +1205,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1200,9 +1216,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1210,9 +1227,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1252,21 +1270,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -1302,10 +1320,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f84363(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1313,10 +1331,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ddf672(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1324,10 +1342,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ad8a33(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1392,10 +1410,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1403,10 +1421,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1414,10 +1432,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1425,10 +1443,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1436,10 +1454,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1447,10 +1465,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
         (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1485,21 +1503,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1529,30 +1547,30 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1585,19 +1603,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
@@ -1626,25 +1644,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_574332(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a86ace(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ca99fa(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_543b01(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ee3f4a(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_2af519(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -1676,19 +1697,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -1717,25 +1738,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1767,19 +1791,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -1809,25 +1833,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1859,21 +1886,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1903,30 +1930,30 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
         (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1959,19 +1986,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
@@ -2000,25 +2027,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_574332(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_a86ace(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ca99fa(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_543b01(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ee3f4a(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_2af519(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -2050,19 +2080,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -2091,25 +2121,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -2141,19 +2174,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -2183,25 +2216,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
+        (stride >= 8));
+    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)

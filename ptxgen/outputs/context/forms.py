@@ -235,15 +235,6 @@ class Hazard:
 
 
 @dataclass(frozen=True)
-class Wait:
-    done: str
-    message: str
-    shown: list[str]
-    time_limit: str
-    one_try: Asm | None
-
-
-@dataclass(frozen=True)
 class Fallback:
     gate: Gate
     note: str
@@ -322,17 +313,22 @@ class Form(View):
         )
 
     @cached_property
-    def expectations(self) -> list[checks.Expectation]:
-        return checks.expectations_of(self._form)
+    def expectations(self) -> list[values.Test]:
+        return checks.tests(self._form)
+
+    @cached_property
+    def _wait(self) -> waits.Wait | None:
+        return waits.of(self._form)
 
     @property
-    def wait(self) -> Wait | None:
-        form = self._form
-        if not (wait := waits.of(form)):
+    def watch(self) -> values.Watch | None:
+        return checks.watch(self._form, self._wait) if self._wait else None
+
+    @property
+    def one_try(self) -> Asm | None:
+        if not (self._wait and self._wait.one_try):
             return None
-        _, message, shown, limit = values.watch(form, wait.done.name, checks.variables(form))
-        one_try = Asm(model.Form(wait.one_try, form.row).statement(), form.variant.tables) if wait.one_try else None
-        return Wait(wait.done.name, message, list(shown), limit, one_try)
+        return Asm(model.Form(self._wait.one_try, self._form.row).statement(), self._form.variant.tables)
 
     @property
     def fallbacks(self) -> list[Fallback]:

@@ -13,8 +13,8 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_dff97f(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_6c627f(id));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ bar.sync %0; }"
     :
     : "r"(id), "r"(detail::bit(guard))
@@ -23,9 +23,9 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.sync: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_d8708b(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.sync: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_0039b7(id, threads));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.sync %0, %1; }"
     :
     : "r"(id), "r"(threads), "r"(detail::bit(guard))
@@ -33,10 +33,10 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
 }
 
 PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.arrive: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_arrive_0233c6(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.arrive: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.arrive: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.arrive: threads must be above 0", threads > 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_arrive_6f9f26(id, threads));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.arrive %0, %1; }"
     :
     : "r"(id), "r"(threads), "r"(detail::bit(guard))
@@ -45,8 +45,8 @@ PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red.popc.u32: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_popc_u32_31c510(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -63,9 +63,9 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red.popc.u32: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red.popc.u32: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_popc_u32_3a65ee(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -82,8 +82,8 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, 
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_4705bc(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -103,9 +103,9 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_b1cd25(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -125,8 +125,8 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool 
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_4705bc(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -146,9 +146,9 @@ PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_b1cd25(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -169,8 +169,8 @@ PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool v
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_4705bc(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"
@@ -206,9 +206,9 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_b1cd25(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"

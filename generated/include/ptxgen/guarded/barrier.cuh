@@ -14,8 +14,8 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_620556(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync %0; }"
     :
@@ -25,9 +25,9 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_d7f446(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync %0, %1; }"
     :
@@ -37,8 +37,8 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_620556(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync.aligned %0; }"
     :
@@ -48,9 +48,9 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_d7f446(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync.aligned %0, %1; }"
     :
@@ -60,10 +60,10 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t thread
 
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_46be16(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.arrive: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be above 0", threads > 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive %0, %1; }"
     :
@@ -73,10 +73,10 @@ PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t threads) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_46be16(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.arrive: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be above 0", threads > 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive.aligned %0, %1; }"
     :
@@ -86,8 +86,8 @@ PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t thre
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_popc_592cd7(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -105,9 +105,9 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_popc_4b856b(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -125,8 +125,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threa
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_popc_592cd7(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -144,9 +144,9 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool v
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red.popc: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_popc_4b856b(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -164,8 +164,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -186,9 +186,9 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -209,8 +209,8 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, b
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -231,9 +231,9 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) 
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -254,8 +254,8 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t th
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -276,9 +276,9 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -299,8 +299,8 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bo
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -321,9 +321,9 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -345,8 +345,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t thr
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -383,9 +383,9 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -422,8 +422,8 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_3ed19a(id));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -460,9 +460,9 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: id must be from 0 to 15", id <= 15);
-  if (detail::bit(guard)) PTXGEN_EXPECT("barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_526948(id, threads));
+  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
+  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)

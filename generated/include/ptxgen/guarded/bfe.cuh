@@ -13,9 +13,9 @@ namespace ptxgen::guarded {
 
 template <class AType, class Guard>
 PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("bfe: pos must be from 0 to 255", pos <= 255);
-  if (detail::bit(guard)) PTXGEN_EXPECT("bfe: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bfe_69d9ff(pos, len));
+  PTXGEN_EXPECT_IF(detail::bit(guard), pos, "bfe: pos must be from 0 to 255", pos <= 255);
+  PTXGEN_EXPECT_IF(detail::bit(guard), len, "bfe: len must be from 0 to 255", len <= 255);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bfe_628190(pos, len));
   if constexpr (detail::is<'u', 32, AType>) {
     auto d = detail::if_false<uint32_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ bfe.u32 %0, %1, %2, %3; }"

@@ -21,7 +21,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
@@ -76,7 +76,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes,
       coords)) {
@@ -160,9 +160,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
       strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map,
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -174,9 +174,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -189,9 +189,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -204,7 +204,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -248,7 +248,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
@@ -275,7 +275,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords)) {
@@ -302,7 +302,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -350,7 +350,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, offsets)) {
@@ -401,7 +401,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -449,7 +449,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -498,7 +498,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -547,7 +547,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -596,7 +596,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
@@ -646,7 +646,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -674,9 +674,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
       strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map,
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -688,9 +688,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -703,9 +703,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -718,7 +718,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -762,7 +762,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
@@ -791,7 +791,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets)) {
@@ -841,7 +841,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets)) {
@@ -892,7 +892,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, offsets)) {
@@ -943,7 +943,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
@@ -999,7 +999,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
     const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords,
       policy)) {
@@ -1028,9 +1028,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
       strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map,
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1042,9 +1042,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1057,9 +1057,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      if (detail::bit(guard)) PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map,
+      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
+          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1072,7 +1072,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
@@ -1116,7 +1116,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       policy)) {
@@ -1144,7 +1144,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1197,7 +1197,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(bool guard, s
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1247,7 +1247,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(bool guar
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1366,7 +1366,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
@@ -1420,7 +1420,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
@@ -1467,7 +1467,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_fallback_1<Lazy>(space_t<Space>{}, map, coords, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
@@ -1524,7 +1524,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
@@ -1575,7 +1575,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
@@ -1600,7 +1600,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
@@ -1647,7 +1647,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
@@ -1694,7 +1694,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map, coords, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
@@ -1721,7 +1721,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
@@ -1769,7 +1769,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets,
       policy)) {

@@ -29,7 +29,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -189,7 +189,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -253,7 +253,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -316,7 +316,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -385,7 +385,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -416,9 +416,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -433,9 +433,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -450,9 +450,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -468,7 +468,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -590,7 +590,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -621,9 +621,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -637,9 +637,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -653,9 +653,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -670,7 +670,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -720,7 +720,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -777,7 +777,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -833,7 +833,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -893,7 +893,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -949,7 +949,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -1006,7 +1006,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

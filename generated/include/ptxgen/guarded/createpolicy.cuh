@@ -29,9 +29,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_last_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -62,9 +62,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guar
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_last_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
@@ -97,9 +97,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
@@ -130,9 +130,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_normal_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -163,9 +163,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Gu
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
@@ -198,9 +198,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
@@ -231,9 +231,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -264,9 +264,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Gua
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_first_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
@@ -299,9 +299,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
@@ -332,9 +332,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -366,9 +366,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
@@ -401,9 +401,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(Guard guard, float fraction) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.fractional: fraction must be above 0 and at most 1",
+  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
       0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f15340(fraction));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -421,9 +421,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64",
@@ -443,9 +443,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
@@ -464,9 +464,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, space_t<Spa
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -486,9 +486,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -508,9 +508,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard gua
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -530,9 +530,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -552,9 +552,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64",
@@ -574,9 +574,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
@@ -595,9 +595,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, space_t<S
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -617,9 +617,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -639,9 +639,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard g
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -661,9 +661,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -683,9 +683,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Gua
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64",
@@ -705,9 +705,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
@@ -726,9 +726,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, space_t<Sp
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -748,9 +748,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -770,9 +770,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard gu
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -792,9 +792,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -814,9 +814,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guar
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -836,9 +836,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -858,9 +858,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, space_
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -880,9 +880,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -902,9 +902,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guar
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
@@ -925,9 +925,9 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_9927c4(primary_size, total_size, addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -962,9 +962,9 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(Guard guard, uint64_t property) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -979,9 +979,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Guard guard, uint
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -996,9 +996,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Gu
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1013,9 +1013,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1030,9 +1030,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Guard guard, ui
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1047,9 +1047,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1064,9 +1064,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1081,9 +1081,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Guard guard, uin
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1098,9 +1098,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(G
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1115,9 +1115,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1132,9 +1132,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Guard guard,
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1149,9 +1149,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  if (detail::bit(guard)) PTXGEN_EXPECT("createpolicy.range.fabric: primary_size must be at most total_size",
+  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
       primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_fabric_f8b1ce(primary_size, total_size));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);

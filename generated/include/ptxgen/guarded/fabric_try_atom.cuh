@@ -35,8 +35,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
@@ -49,8 +50,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
@@ -63,8 +65,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16x2
@@ -78,8 +81,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16x2
@@ -91,8 +95,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4]; }"
@@ -101,8 +106,9 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4]; }"
@@ -112,10 +118,11 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
@@ -128,10 +135,11 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
@@ -144,10 +152,11 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 16",
+        offset % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
@@ -187,8 +196,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32
@@ -201,8 +211,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64
@@ -215,8 +226,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16x2
@@ -230,8 +242,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16x2
@@ -243,8 +256,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2d5402(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4], %5; }"
@@ -253,8 +267,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_4e0988(dst, src, bar, offset));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4], %5; }"
@@ -264,10 +279,11 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b900ae(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
+        offset % 4 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32
@@ -280,10 +296,11 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_d587f2(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
+        offset % 8 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64
@@ -296,10 +313,11 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_b938d7(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_8dd5b3(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_454b79(src));
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 16",
+        offset % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "

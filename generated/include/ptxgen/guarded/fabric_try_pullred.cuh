@@ -31,12 +31,10 @@ PTXGEN_DEVICE void fabric_try_pullred(bool guard, op_t<Op>, sem_t<Sem>, scope_t<
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
@@ -178,12 +176,10 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(bool guard, op_t<Op>, sem_t<Sem>, sco
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -216,12 +212,10 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(bool guard, op_t<Op>, sem_t<Sem>, sco
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -254,12 +248,10 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(bool guard, op_t<Op>, sem_t<S
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync "
@@ -283,12 +275,10 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(bool guard, op_t<Op>, sem_t<S
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync "
@@ -310,12 +300,10 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(bool guard, op_t<Op>, sem_t<Sem>, 
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_pullred.async.multimem: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_multimem_2b2a2e(dst, bar, offset,
-      size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
   if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "

@@ -27,9 +27,10 @@ PTXGEN_DEVICE void fabric_try_put(bool guard, space_t<Space>, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], "
@@ -49,9 +50,10 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(bool guard, space_t<Space>, sem_t<Sem>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
@@ -71,12 +73,15 @@ PTXGEN_DEVICE void fabric_try_put_counted(bool guard, space_t<Space>, sem_t<Sem>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -96,9 +101,10 @@ PTXGEN_DEVICE void fabric_try_put_multimem(bool guard, space_t<Space>, sem_t<Sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
@@ -118,9 +124,10 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(bool guard, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
@@ -140,12 +147,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(bool guard, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -182,9 +192,10 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(bool guard, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
@@ -205,9 +216,10 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(bool guard, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
@@ -228,12 +240,15 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(bool guard, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
@@ -253,9 +268,10 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(bool guard, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
@@ -276,9 +292,10 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(bool guard, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7196b0(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
@@ -299,12 +316,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(bool guard, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_7587cf(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "

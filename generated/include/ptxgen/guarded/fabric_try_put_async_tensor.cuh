@@ -30,10 +30,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor(bool guard, space_t<Space>, sem_t<Sem>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -103,10 +104,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -135,12 +137,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -153,12 +156,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -172,12 +176,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -192,10 +197,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -244,10 +250,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(bool guard, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -317,10 +324,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -350,12 +358,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -368,12 +377,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -387,12 +397,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -407,10 +418,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -461,12 +473,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(bool guard, space_t<Space>, sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
@@ -539,12 +552,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -574,14 +588,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -594,14 +609,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -615,14 +631,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -637,12 +654,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -694,12 +712,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(bool guard, space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
@@ -772,12 +791,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -808,14 +828,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -828,14 +849,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -849,14 +871,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -871,12 +894,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -927,10 +951,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1000,10 +1025,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1032,12 +1058,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1050,12 +1077,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1069,12 +1097,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1089,10 +1118,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1142,10 +1172,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1216,10 +1247,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1249,12 +1281,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_b36d32(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1267,12 +1300,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_d5fe18(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1286,12 +1320,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_daac5d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1306,10 +1341,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_3e480c(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1360,12 +1396,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
@@ -1438,12 +1475,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1473,14 +1511,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1493,14 +1532,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1514,14 +1554,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1536,12 +1577,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1593,12 +1635,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
@@ -1671,12 +1714,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1707,14 +1751,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_e22204(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1727,14 +1772,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_aaaa3d(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1748,14 +1794,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2f8628(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1770,12 +1817,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_put.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_066af0(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);

@@ -43,9 +43,10 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_05fdf7(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -186,12 +187,15 @@ PTXGEN_DEVICE void fabric_try_red_counted(bool guard, op_t<Op>, space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_counted>(guard,
@@ -213,9 +217,10 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_05fdf7(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -356,12 +361,15 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(bool guard, op_t<Op>, space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(guard,
@@ -396,9 +404,10 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(bool guard, op_t<Op>, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_05fdf7(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(guard,
@@ -421,12 +430,15 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(bool guard, op_t<Op>, sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(guard,
@@ -449,9 +461,10 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(bool guard, op_t<Op>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_05fdf7(src, bar, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(guard,
@@ -474,12 +487,15 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(bool guard, op_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async: counter must be below offset, or else offset + size "
-      "must be at most counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_27e886(src, bar, offset, size, counter));
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
+      offset % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
+      counter % 256 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
+      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
+      (counter < offset) || (((0ll + offset) + size) <= counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(guard,

@@ -34,10 +34,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor(bool guard, op_t<Op>, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -115,10 +116,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -152,12 +154,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -171,12 +174,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -191,12 +195,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -212,10 +217,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -268,10 +274,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(bool guard, op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -351,10 +358,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -389,12 +397,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -408,12 +417,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -428,12 +438,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -449,10 +460,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -506,12 +518,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(bool guard, op_t<Op>, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -593,12 +606,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -633,14 +647,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -654,14 +669,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -676,14 +692,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -699,12 +716,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -760,12 +778,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(bool guard, op_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -849,12 +868,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -891,14 +911,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -912,14 +933,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -934,14 +956,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -958,12 +981,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1019,10 +1043,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1100,10 +1125,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1137,12 +1163,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1156,12 +1183,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1176,12 +1204,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1197,10 +1226,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1254,10 +1284,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1337,10 +1368,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset, size));
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1375,12 +1407,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ed6d7f(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1394,12 +1427,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_e8d420(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1414,12 +1448,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_95e709(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1435,10 +1470,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_d9924b(src, bar, map, offset,
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
         size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1492,12 +1528,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1579,12 +1616,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1619,14 +1657,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1640,14 +1679,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1662,14 +1702,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1685,12 +1726,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1746,12 +1788,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1835,12 +1878,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
       offset % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+      size % 16 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
       counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -1877,14 +1921,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9aba84(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1898,14 +1943,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_17f556(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1920,14 +1966,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_99c6d8(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
         counter, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1944,12 +1991,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: offset must be a multiple of 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
         offset % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("fabric.try_red.async.tensor: counter must be a multiple of 256",
+    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
+        size % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
         counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_eb2c9c(src, bar, map, offset, size,
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
         counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);

@@ -19,9 +19,9 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
+  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
       count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_9480d5(addr, count));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.shared.b64 [%0], %1; }"
     :
@@ -34,13 +34,13 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, AddrPtr addr, uin
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_4649ab(addr));
-  if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 "
-      "to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_88480d(count));
-  if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 "
-      "to 511", 1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_53b414(count));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT_IF(detail::bit(guard), count,
+      "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT_IF(detail::bit(guard), count,
+      "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.layout::v0.shared.b64 [%0], "
@@ -62,9 +62,9 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, space_t<Space>, AddrPtr addr, uint3
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
+  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
       count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_9480d5(addr, count));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.b64 [%0], %1; }"
     :
@@ -78,13 +78,13 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, space_t<Space>, A
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_4649ab(addr));
-  if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 "
-      "to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_88480d(count));
-  if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) PTXGEN_EXPECT("mbarrier.init: count must be from 1 "
-      "to 511", 1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_53b414(count));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT_IF(detail::bit(guard), count,
+      "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT_IF(detail::bit(guard), count,
+      "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.layout::v0.b64 [%0], %1; }"

@@ -21,9 +21,9 @@ PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, DstPtr dst, 
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be 32, 64, 128, 256 or 512", columns == 32 ||
-      columns == 64 || columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_b2cc8a(dst, columns));
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be 32, 64, 128, 256 or 512",
+      columns == 32 || columns == 64 || columns == 128 || columns == 256 || columns == 512);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_68e1d0(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -45,9 +45,9 @@ PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, space_t<Spac
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be 32, 64, 128, 256 or 512", columns == 32 ||
-      columns == 64 || columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_b2cc8a(dst, columns));
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be 32, 64, 128, 256 or 512",
+      columns == 32 || columns == 64 || columns == 128 || columns == 256 || columns == 512);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_68e1d0(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.alloc.cta_group::1.sync.aligned.b32 "
@@ -75,12 +75,12 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, Ds
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be from 32 to 576", 32 <= columns &&
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be from 32 to 576", 32 <= columns &&
       columns <= 576);
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be at most 512, or else sm must be 107",
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be at most 512, or else sm must be 107",
       (columns <= 512) || (PTXGEN_SM == 107));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_8dccba(dst, columns));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_7e94eb(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32",
       "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -104,12 +104,12 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, sp
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be from 32 to 576", 32 <= columns &&
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be from 32 to 576", 32 <= columns &&
       columns <= 576);
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.alloc: columns must be at most 512, or else sm must be 107",
+  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.alloc: columns must be at most 512, or else sm must be 107",
       (columns <= 512) || (PTXGEN_SM == 107));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_8dccba(dst, columns));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_alloc_7e94eb(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "

@@ -861,8 +861,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -910,8 +910,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -971,8 +971,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1020,8 +1020,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1082,8 +1082,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(bool guard, kind_t<K
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1115,8 +1115,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(bool guard, 
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1148,8 +1148,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(bool guard, k
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1181,8 +1181,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(bool 
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  if (detail::bit(guard)) PTXGEN_EXPECT("tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_8b0d5c(table.bits));
+  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");

@@ -38,7 +38,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -86,10 +86,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -99,10 +99,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -112,10 +112,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -192,10 +192,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -204,10 +204,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -216,10 +216,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -283,7 +283,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -293,7 +293,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -331,10 +331,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -344,10 +344,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -357,10 +357,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -392,7 +392,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -401,7 +401,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
@@ -410,7 +410,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -437,10 +437,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f62503(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0cf5e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -449,10 +449,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d15d1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0a42b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -461,10 +461,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_678a42(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e6a33(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -505,10 +505,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
         "{%0}, [%1], %2; }"
@@ -518,10 +518,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
         "{%0}, [%1], %2; }"
@@ -531,10 +531,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
@@ -544,10 +544,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
@@ -557,10 +557,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
@@ -570,10 +570,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
@@ -605,7 +605,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -615,7 +615,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -625,7 +625,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -653,10 +653,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -666,10 +666,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -679,10 +679,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -714,7 +714,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -724,7 +724,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -734,7 +734,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -762,10 +762,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -775,10 +775,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -788,10 +788,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -833,10 +833,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -846,10 +846,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -859,10 +859,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -872,10 +872,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -885,10 +885,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -898,10 +898,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -932,7 +932,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -941,7 +941,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -950,7 +950,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -976,10 +976,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -988,10 +988,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1000,10 +1000,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1029,21 +1029,21 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -1062,27 +1062,27 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_830f14(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7c05c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_65b90b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_efbcd7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0679f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_88584d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -1107,7 +1107,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1]; }"
@@ -1116,7 +1116,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1]; }"
@@ -1125,7 +1125,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1]; }"
@@ -1148,10 +1148,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -1160,10 +1160,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -1172,10 +1172,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -1202,7 +1202,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1]; }"
@@ -1211,7 +1211,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1]; }"
@@ -1220,7 +1220,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1]; }"
@@ -1243,10 +1243,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -1255,10 +1255,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -1267,10 +1267,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -1297,7 +1297,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1]; }"
@@ -1306,7 +1306,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1]; }"
@@ -1315,7 +1315,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1]; }"
@@ -1338,10 +1338,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_befb13(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a80b0a(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -1350,10 +1350,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e2c53f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a6ec15(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -1362,10 +1362,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b90f07(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_617285(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -1396,7 +1396,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1406,7 +1406,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1416,7 +1416,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1444,10 +1444,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1457,10 +1457,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1470,10 +1470,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1505,7 +1505,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1514,7 +1514,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -1523,7 +1523,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -1550,10 +1550,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -1562,10 +1562,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1574,10 +1574,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1641,7 +1641,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1651,7 +1651,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1661,7 +1661,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1689,10 +1689,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1702,10 +1702,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1715,10 +1715,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1750,7 +1750,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -1759,7 +1759,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
@@ -1768,7 +1768,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -1795,10 +1795,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c9e44b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_81b453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -1807,10 +1807,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_897f1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b12333(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -1819,10 +1819,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_723b32(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_da0e35(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -1863,10 +1863,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
         "{%0}, [%1], %2; }"
@@ -1876,10 +1876,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
         "{%0}, [%1], %2; }"
@@ -1889,10 +1889,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
@@ -1902,10 +1902,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
@@ -1915,10 +1915,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
@@ -1928,10 +1928,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
@@ -1963,7 +1963,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1973,7 +1973,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1983,7 +1983,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2011,10 +2011,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2024,10 +2024,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2037,10 +2037,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2072,7 +2072,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2082,7 +2082,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2092,7 +2092,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2120,10 +2120,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2133,10 +2133,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2146,10 +2146,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2191,10 +2191,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2204,10 +2204,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2217,10 +2217,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2230,10 +2230,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2243,10 +2243,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2256,10 +2256,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2290,7 +2290,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -2299,7 +2299,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -2308,7 +2308,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -2334,10 +2334,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2346,10 +2346,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2358,10 +2358,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2387,21 +2387,21 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -2420,27 +2420,27 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9bca46(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_017fe4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7d7c59(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_39036f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b8a2cd(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5ee7f5(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -2469,7 +2469,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2479,7 +2479,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2489,7 +2489,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2517,10 +2517,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2530,10 +2530,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2543,10 +2543,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2578,7 +2578,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -2587,7 +2587,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -2596,7 +2596,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -2623,10 +2623,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2635,10 +2635,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2647,10 +2647,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2714,7 +2714,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2724,7 +2724,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2734,7 +2734,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2762,10 +2762,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2775,10 +2775,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2788,10 +2788,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2823,7 +2823,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2833,7 +2833,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2843,7 +2843,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2871,10 +2871,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2884,10 +2884,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2897,10 +2897,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2942,10 +2942,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2955,10 +2955,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_203e8d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2968,10 +2968,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2981,10 +2981,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7c00a1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2994,10 +2994,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3007,10 +3007,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_27ca99(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3042,7 +3042,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3052,7 +3052,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3062,7 +3062,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3090,10 +3090,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3103,10 +3103,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3116,10 +3116,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3151,7 +3151,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -3160,7 +3160,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
@@ -3169,7 +3169,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -3196,10 +3196,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c9e44b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_81b453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -3208,10 +3208,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_897f1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b12333(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -3220,10 +3220,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_723b32(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_da0e35(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -3264,10 +3264,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
         "{%0}, [%1], %2; }"
@@ -3277,10 +3277,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f27fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
         "{%0}, [%1], %2; }"
@@ -3290,10 +3290,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
@@ -3303,10 +3303,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b2e4bf(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
@@ -3316,10 +3316,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
@@ -3329,10 +3329,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_49a091(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
@@ -3363,7 +3363,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -3372,7 +3372,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -3381,7 +3381,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -3407,10 +3407,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3419,10 +3419,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3431,10 +3431,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3460,21 +3460,21 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -3493,27 +3493,27 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9bca46(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_017fe4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7d7c59(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_39036f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b8a2cd(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5ee7f5(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -3542,7 +3542,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3552,7 +3552,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3562,7 +3562,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3590,10 +3590,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3603,10 +3603,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3616,10 +3616,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3651,7 +3651,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -3660,7 +3660,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -3669,7 +3669,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -3696,10 +3696,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3708,10 +3708,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3720,10 +3720,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3787,7 +3787,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3797,7 +3797,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3807,7 +3807,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3835,10 +3835,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3848,10 +3848,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3861,10 +3861,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3896,7 +3896,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3906,7 +3906,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3916,7 +3916,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3944,10 +3944,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3957,10 +3957,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3970,10 +3970,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4015,10 +4015,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4028,10 +4028,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e1c7ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4041,10 +4041,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4054,10 +4054,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bdf9e6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4067,10 +4067,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4080,10 +4080,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e633de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4115,7 +4115,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4125,7 +4125,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4135,7 +4135,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4163,10 +4163,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4176,10 +4176,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4189,10 +4189,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4224,7 +4224,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -4233,7 +4233,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
@@ -4242,7 +4242,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -4269,10 +4269,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f62503(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0cf5e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -4281,10 +4281,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d15d1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0a42b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -4293,10 +4293,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_678a42(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e6a33(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -4337,10 +4337,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
         "{%0}, [%1], %2; }"
@@ -4350,10 +4350,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0194de(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
         "{%0}, [%1], %2; }"
@@ -4363,10 +4363,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
@@ -4376,10 +4376,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_26ecc1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
@@ -4389,10 +4389,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
@@ -4402,10 +4402,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_903b9f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
@@ -4436,7 +4436,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -4445,7 +4445,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -4454,7 +4454,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -4480,10 +4480,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4492,10 +4492,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4504,10 +4504,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4533,21 +4533,21 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -4566,27 +4566,27 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_830f14(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7c05c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_65b90b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_efbcd7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 4",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
         (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0679f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_88584d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -4611,7 +4611,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1]; }"
@@ -4620,7 +4620,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1]; }"
@@ -4629,7 +4629,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1]; }"
@@ -4652,10 +4652,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -4664,10 +4664,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -4676,10 +4676,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -4706,7 +4706,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1]; }"
@@ -4715,7 +4715,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1]; }"
@@ -4724,7 +4724,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1]; }"
@@ -4747,10 +4747,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_66da09(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -4759,10 +4759,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_41a216(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -4771,10 +4771,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f77548(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -4801,7 +4801,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1]; }"
@@ -4810,7 +4810,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1]; }"
@@ -4819,7 +4819,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1]; }"
@@ -4842,10 +4842,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_befb13(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a80b0a(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -4854,10 +4854,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e2c53f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a6ec15(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -4866,10 +4866,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 128",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
         (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b90f07(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_617285(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -4900,7 +4900,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -4909,7 +4909,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -4918,7 +4918,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -4945,10 +4945,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4957,10 +4957,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4969,10 +4969,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5014,10 +5014,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5027,10 +5027,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5040,10 +5040,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5053,10 +5053,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5066,10 +5066,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5079,10 +5079,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5115,7 +5115,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5124,7 +5124,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5133,7 +5133,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5160,10 +5160,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5172,10 +5172,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5184,10 +5184,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5229,10 +5229,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5242,10 +5242,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5255,10 +5255,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5268,10 +5268,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5281,10 +5281,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5294,10 +5294,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5330,7 +5330,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5339,7 +5339,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5348,7 +5348,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5375,10 +5375,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5387,10 +5387,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5399,10 +5399,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5444,10 +5444,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5457,10 +5457,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5470,10 +5470,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5483,10 +5483,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5496,10 +5496,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5509,10 +5509,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5545,7 +5545,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5554,7 +5554,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5563,7 +5563,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5590,10 +5590,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d826b0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5602,10 +5602,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5c4307(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5614,10 +5614,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d30e1c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5659,10 +5659,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5672,10 +5672,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5685,10 +5685,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5698,10 +5698,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5711,10 +5711,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5724,10 +5724,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5760,7 +5760,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5769,7 +5769,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5778,7 +5778,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5805,10 +5805,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_304fe8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5817,10 +5817,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1737f7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5829,10 +5829,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a1e0a9(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5874,10 +5874,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5887,10 +5887,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f678f0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5900,10 +5900,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5913,10 +5913,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d100ef(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5926,10 +5926,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5939,10 +5939,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_67d7b1(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5975,7 +5975,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5984,7 +5984,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5993,7 +5993,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -6020,10 +6020,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_19dff7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -6032,10 +6032,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9dba40(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -6044,10 +6044,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_12f75b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -6089,10 +6089,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6102,10 +6102,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_bf6867(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6115,10 +6115,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6128,10 +6128,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b0dd0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6141,10 +6141,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6154,10 +6154,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b440cb(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6185,21 +6185,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6218,30 +6218,30 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6265,21 +6265,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, "
         "%1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6298,30 +6298,30 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_95637c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b21b63(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_04cc3d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6345,21 +6345,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k32.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6378,30 +6378,30 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6425,21 +6425,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k128.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6459,30 +6459,30 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6506,21 +6506,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6539,30 +6539,30 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7e9120(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_faf497(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_75b98c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6586,21 +6586,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, "
         "%1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6619,30 +6619,30 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_95637c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b21b63(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_04cc3d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6666,21 +6666,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k32.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6699,30 +6699,30 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6746,21 +6746,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k128.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6780,30 +6780,30 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_aaffc7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ea6490(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1120be(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])

@@ -35,7 +35,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -81,10 +81,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_3b35d7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -93,10 +93,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1e80c6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -105,10 +105,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6efc87(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -156,10 +156,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -169,10 +169,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -182,10 +182,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -195,10 +195,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -208,10 +208,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -221,10 +221,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -261,7 +261,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -270,7 +270,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -307,10 +307,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f84363(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -319,10 +319,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ddf672(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -331,10 +331,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ad8a33(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -382,10 +382,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -395,10 +395,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -408,10 +408,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -421,10 +421,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -434,10 +434,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -447,10 +447,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -487,7 +487,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -496,7 +496,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -505,7 +505,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -533,10 +533,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_80950c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -545,10 +545,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1d4fc4(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -557,10 +557,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_39e974(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -608,10 +608,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -621,10 +621,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -634,10 +634,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -647,10 +647,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -660,10 +660,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -673,10 +673,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -713,7 +713,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -722,7 +722,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -731,7 +731,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -759,10 +759,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_3b35d7(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -771,10 +771,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1e80c6(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -783,10 +783,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6efc87(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -834,10 +834,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -847,10 +847,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -860,10 +860,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -873,10 +873,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -886,10 +886,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -899,10 +899,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -939,7 +939,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -948,7 +948,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -957,7 +957,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -985,10 +985,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_80950c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -997,10 +997,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1d4fc4(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1009,10 +1009,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_39e974(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1060,10 +1060,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1073,10 +1073,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1a0ed8(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1086,10 +1086,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1099,10 +1099,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87d410(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1112,10 +1112,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1125,10 +1125,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a372a0(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1165,7 +1165,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -1174,7 +1174,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -1183,7 +1183,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -1211,10 +1211,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f84363(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -1223,10 +1223,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ddf672(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1235,10 +1235,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ad8a33(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1286,10 +1286,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1299,10 +1299,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_71eb2e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1312,10 +1312,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1325,10 +1325,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_545e3f(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1338,10 +1338,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1351,10 +1351,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 32",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
         (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_24227e(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1385,7 +1385,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1393,7 +1393,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1423,10 +1423,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1434,10 +1434,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1445,10 +1445,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1476,21 +1476,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k4.f64 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}; }"
       :
@@ -1511,30 +1511,30 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_574332(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ca99fa(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ee3f4a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1561,21 +1561,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k32.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1596,30 +1596,30 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1646,21 +1646,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k128.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1681,30 +1681,30 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1731,7 +1731,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1739,7 +1739,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1747,7 +1747,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1769,10 +1769,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b29d9a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1780,10 +1780,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_97288b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1791,10 +1791,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e754ca(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1822,21 +1822,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2c90a9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k4.f64 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_fa2df6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_5ebe58(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}; }"
       :
@@ -1857,30 +1857,30 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_574332(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ca99fa(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ee3f4a(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1907,21 +1907,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k32.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1942,30 +1942,30 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1992,21 +1992,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9a706d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k128.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2be152(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_552ab6(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}; }"
       :
@@ -2027,30 +2027,30 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9ec048(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_79e06d(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.store.d: stride must be 0, or else stride must be at least 8",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
         (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_cf262b(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :

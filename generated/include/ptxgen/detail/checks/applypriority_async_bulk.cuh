@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void applypriority_async_bulk_d6f5f0(checks::address addr, uint32_t size) {
+PTXGEN_DEVICE void applypriority_async_bulk_c855e8(checks::address addr, uint32_t size) {
   if (!(addr % 128 == 0))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk: addr must be aligned to 128 bytes, but addr is 0x%llx"),
         addr);

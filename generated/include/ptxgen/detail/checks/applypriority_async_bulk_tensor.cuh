@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_b2b1f0(checks::address map) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_966fcd(checks::address map) {
   if (!(!in_local(map)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: map must not point into local memory, but map is "
         "0x%llx"), map);
@@ -20,7 +20,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_b2b1f0(checks::address map) {
         "of the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_6c934c(checks::address base, checks::address map) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_537762(checks::address base, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
         "0x%llx"), base);
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_6c934c(checks::address base, 
         "0x%llx"), base);
 }
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_d940d3(checks::address base, checks::address map,
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_deee3c(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_d940d3(checks::address base, 
         "%lld"), strides_high);
 }
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_9408f9(checks::address base, checks::address map,
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_65bc78(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_9408f9(checks::address base, 
         "%lld"), strides_high);
 }
 
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_f01ae9(checks::address base, checks::address map,
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_37b985(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: base must point into global memory, but base is "

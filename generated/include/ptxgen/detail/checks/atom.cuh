@@ -8,41 +8,41 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void atom_0a7dd7(checks::address addr) {
+PTXGEN_DEVICE void atom_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_53d063(checks::address addr) {
+PTXGEN_DEVICE void atom_fce5ae(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_92d7fe(checks::address addr) {
+PTXGEN_DEVICE void atom_b6b64e(checks::address addr) {
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_afbdfd(checks::address addr) {
+PTXGEN_DEVICE void atom_c816ba(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_5eaf1c(checks::address addr) {
+PTXGEN_DEVICE void atom_cf9042(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_1e3612(checks::address addr) {
+PTXGEN_DEVICE void atom_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_10c5ed(checks::address addr) {
+PTXGEN_DEVICE void atom_f32763(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void atom_10c5ed(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_505ce3(checks::address addr) {
+PTXGEN_DEVICE void atom_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -58,19 +58,19 @@ PTXGEN_DEVICE void atom_505ce3(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_790519(checks::address addr) {
+PTXGEN_DEVICE void atom_3e693b(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_67f6f9(checks::address addr) {
+PTXGEN_DEVICE void atom_5ff41d(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_a7e80d(checks::address addr) {
+PTXGEN_DEVICE void atom_3ad8f4(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -78,19 +78,19 @@ PTXGEN_DEVICE void atom_a7e80d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_ade6ac(checks::address addr) {
+PTXGEN_DEVICE void atom_e69c24(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_7ee39b(checks::address addr) {
+PTXGEN_DEVICE void atom_d5e9c8(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_30896a(checks::address addr) {
+PTXGEN_DEVICE void atom_e95ee9(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -98,28 +98,28 @@ PTXGEN_DEVICE void atom_30896a(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_8e5880(checks::address addr) {
+PTXGEN_DEVICE void atom_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_176478(checks::address addr) {
+PTXGEN_DEVICE void atom_056871(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_7f46b9(checks::address addr) {
+PTXGEN_DEVICE void atom_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("atom: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void atom_bf4a85(checks::address addr) {
+PTXGEN_DEVICE void atom_91d5ea(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("atom: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

@@ -8,12 +8,12 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void bar_sync_dff97f(uint32_t id) {
+PTXGEN_DEVICE void bar_sync_6c627f(uint32_t id) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("bar.sync: id must be from 0 to 15, but id is %lld"), id);
 }
 
-PTXGEN_DEVICE void bar_sync_d8708b(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void bar_sync_0039b7(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("bar.sync: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))
@@ -22,7 +22,7 @@ PTXGEN_DEVICE void bar_sync_d8708b(uint32_t id, uint32_t threads) {
     checks::fail(PTXGEN_MESSAGE("bar.sync: threads must be at most 32 * warps_in_block, but threads is %lld"), threads);
 }
 
-PTXGEN_DEVICE void bar_arrive_0233c6(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void bar_arrive_6f9f26(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("bar.arrive: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))
@@ -34,27 +34,12 @@ PTXGEN_DEVICE void bar_arrive_0233c6(uint32_t id, uint32_t threads) {
         threads);
 }
 
-PTXGEN_DEVICE void bar_red_popc_u32_31c510(uint32_t id) {
-  if (!(id <= 15))
-    checks::fail(PTXGEN_MESSAGE("bar.red.popc.u32: id must be from 0 to 15, but id is %lld"), id);
-}
-
-PTXGEN_DEVICE void bar_red_popc_u32_3a65ee(uint32_t id, uint32_t threads) {
-  if (!(id <= 15))
-    checks::fail(PTXGEN_MESSAGE("bar.red.popc.u32: id must be from 0 to 15, but id is %lld"), id);
-  if (!(threads % 32 == 0))
-    checks::fail(PTXGEN_MESSAGE("bar.red.popc.u32: threads must be a multiple of 32, but threads is %lld"), threads);
-  if (!(threads <= ((0ll + 32) * checks::warps_in_block())))
-    checks::fail(PTXGEN_MESSAGE("bar.red.popc.u32: threads must be at most 32 * warps_in_block, but threads is %lld"),
-        threads);
-}
-
-PTXGEN_DEVICE void bar_red_4705bc(uint32_t id) {
+PTXGEN_DEVICE void bar_red_6c627f(uint32_t id) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("bar.red: id must be from 0 to 15, but id is %lld"), id);
 }
 
-PTXGEN_DEVICE void bar_red_b1cd25(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void bar_red_0039b7(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("bar.red: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))

@@ -8,12 +8,12 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void barrier_sync_620556(uint32_t id) {
+PTXGEN_DEVICE void barrier_sync_6c627f(uint32_t id) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("barrier.sync: id must be from 0 to 15, but id is %lld"), id);
 }
 
-PTXGEN_DEVICE void barrier_sync_d7f446(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void barrier_sync_0039b7(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("barrier.sync: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))
@@ -23,7 +23,7 @@ PTXGEN_DEVICE void barrier_sync_d7f446(uint32_t id, uint32_t threads) {
         threads);
 }
 
-PTXGEN_DEVICE void barrier_arrive_46be16(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void barrier_arrive_6f9f26(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("barrier.arrive: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))
@@ -35,27 +35,12 @@ PTXGEN_DEVICE void barrier_arrive_46be16(uint32_t id, uint32_t threads) {
         threads);
 }
 
-PTXGEN_DEVICE void barrier_red_popc_592cd7(uint32_t id) {
-  if (!(id <= 15))
-    checks::fail(PTXGEN_MESSAGE("barrier.red.popc: id must be from 0 to 15, but id is %lld"), id);
-}
-
-PTXGEN_DEVICE void barrier_red_popc_4b856b(uint32_t id, uint32_t threads) {
-  if (!(id <= 15))
-    checks::fail(PTXGEN_MESSAGE("barrier.red.popc: id must be from 0 to 15, but id is %lld"), id);
-  if (!(threads % 32 == 0))
-    checks::fail(PTXGEN_MESSAGE("barrier.red.popc: threads must be a multiple of 32, but threads is %lld"), threads);
-  if (!(threads <= ((0ll + 32) * checks::warps_in_block())))
-    checks::fail(PTXGEN_MESSAGE("barrier.red.popc: threads must be at most 32 * warps_in_block, but threads is %lld"),
-        threads);
-}
-
-PTXGEN_DEVICE void barrier_red_3ed19a(uint32_t id) {
+PTXGEN_DEVICE void barrier_red_6c627f(uint32_t id) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("barrier.red: id must be from 0 to 15, but id is %lld"), id);
 }
 
-PTXGEN_DEVICE void barrier_red_526948(uint32_t id, uint32_t threads) {
+PTXGEN_DEVICE void barrier_red_0039b7(uint32_t id, uint32_t threads) {
   if (!(id <= 15))
     checks::fail(PTXGEN_MESSAGE("barrier.red: id must be from 0 to 15, but id is %lld"), id);
   if (!(threads % 32 == 0))

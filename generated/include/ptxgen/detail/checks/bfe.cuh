@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void bfe_69d9ff(uint32_t pos, uint32_t len) {
+PTXGEN_DEVICE void bfe_628190(uint32_t pos, uint32_t len) {
   if (!(pos <= 255))
     checks::fail(PTXGEN_MESSAGE("bfe: pos must be from 0 to 255, but pos is %lld"), pos);
   if (!(len <= 255))

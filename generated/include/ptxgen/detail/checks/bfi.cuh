@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void bfi_2ccdb1(uint32_t pos, uint32_t len) {
+PTXGEN_DEVICE void bfi_628190(uint32_t pos, uint32_t len) {
   if (!(pos <= 255))
     checks::fail(PTXGEN_MESSAGE("bfi: pos must be from 0 to 255, but pos is %lld"), pos);
   if (!(len <= 255))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_async_ad0497(checks::address answer, checks::address barrier) {
+PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_async_6d2ed5(checks::address answer, checks::address barrier) {
   if (!(answer % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("clusterlaunchcontrol.try_cancel.async: answer must be aligned to 16 bytes, but answer "
         "is 0x%llx"), answer);

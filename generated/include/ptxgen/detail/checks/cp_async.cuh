@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_531918(checks::address dst, checks::address src, long long size) {
+PTXGEN_DEVICE void cp_async_f282fc(checks::address dst, checks::address src, long long size) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async: dst must point into the block's own shared memory, but dst is 0x%llx"), dst);
   if (!(in_global(src)))
@@ -21,7 +21,7 @@ PTXGEN_DEVICE void cp_async_531918(checks::address dst, checks::address src, lon
         size);
 }
 
-PTXGEN_DEVICE void cp_async_f8b581(checks::address dst, long long size, uint32_t valid, checks::address src) {
+PTXGEN_DEVICE void cp_async_63e856(checks::address dst, long long size, uint32_t valid, checks::address src) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async: dst must point into the block's own shared memory, but dst is 0x%llx"), dst);
   if (!(dst % size == 0))
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void cp_async_f8b581(checks::address dst, long long size, uint32_t
         "0x%llx and valid is %lld"), src, valid);
 }
 
-PTXGEN_DEVICE void cp_async_345402(checks::address dst, long long size, checks::address src, bool ignore) {
+PTXGEN_DEVICE void cp_async_1305b1(checks::address dst, long long size, checks::address src, bool ignore) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async: dst must point into the block's own shared memory, but dst is 0x%llx"), dst);
   if (!(dst % size == 0))

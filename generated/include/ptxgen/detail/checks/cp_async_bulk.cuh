@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_ccce87(checks::address dst, checks::address src, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_5ff9f4(checks::address dst, checks::address src, checks::address barrier,
     uint32_t size) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: dst must point into the block's own shared memory, but dst is 0x%llx"),
@@ -30,7 +30,7 @@ PTXGEN_DEVICE void cp_async_bulk_ccce87(checks::address dst, checks::address src
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: barrier must be aligned to 8 bytes, but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_b2774b(checks::address dst, checks::address src, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_6d57d2(checks::address dst, checks::address src, checks::address barrier,
     uint32_t size) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: dst must point into the shared memory of a block of the cluster, but "
@@ -52,7 +52,7 @@ PTXGEN_DEVICE void cp_async_bulk_b2774b(checks::address dst, checks::address src
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: barrier must be aligned to 8 bytes, but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_b16d33(checks::address dst, checks::address src, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_5a1797(checks::address dst, checks::address src, checks::address barrier,
     uint32_t size) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: dst must point into the shared memory of a block of the cluster, but "
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void cp_async_bulk_b16d33(checks::address dst, checks::address src
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: barrier must be aligned to 8 bytes, but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_e42d4b(checks::address dst, checks::address src, uint32_t size) {
+PTXGEN_DEVICE void cp_async_bulk_edda12(checks::address dst, checks::address src, uint32_t size) {
   if (!(in_global(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: dst must point into global memory, but dst is 0x%llx"), dst);
   if (!(in_shared(src)))
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void cp_async_bulk_e42d4b(checks::address dst, checks::address src
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: size must be below 1048576, but size is %lld"), size);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_376c77(checks::address dst, checks::address src, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_58a8e9(checks::address dst, checks::address src, checks::address barrier,
     uint32_t size, uint32_t skip_first, uint32_t skip_last) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk: dst must point into the block's own shared memory, but dst is 0x%llx"),

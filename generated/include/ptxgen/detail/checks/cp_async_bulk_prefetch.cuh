@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_40a749(checks::address src, uint32_t size) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_0fb3cc(checks::address src, uint32_t size) {
   if (!(in_global(src)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.L2: src must point into global memory, but src is 0x%llx"),
         src);

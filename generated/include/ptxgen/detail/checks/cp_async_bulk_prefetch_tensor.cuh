@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_7c7790(checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_966fcd(checks::address map) {
   if (!(!in_local(map)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: map must not point into local memory, but map is "
         "0x%llx"), map);
@@ -20,7 +20,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_7c7790(checks::address map) {
         "of the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_a9ef3c(checks::address base, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_537762(checks::address base, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
         "0x%llx"), base);
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_a9ef3c(checks::address base, ch
         base);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_f8d4bf(checks::address base, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_deee3c(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_f8d4bf(checks::address base, ch
         "%lld"), strides_high);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_c7e66f(checks::address base, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_65bc78(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_c7e66f(checks::address base, ch
         "%lld"), strides_high);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_ab987a(checks::address base, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_37b985(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.prefetch.tensor: base must point into global memory, but base is "

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_ad2df3(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_d01fa9(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
         "0x%llx"), dst);
@@ -29,7 +29,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_ad2df3(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_fa3b5e(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_5f056e(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
         "0x%llx"), dst);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_fa3b5e(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_71fa3f(checks::address dst, checks::address barrier, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_4c825f(checks::address dst, checks::address barrier, checks::address map) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
         "cluster, but dst is 0x%llx"), dst);
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_71fa3f(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_a1d345(checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_afd619(checks::address src, checks::address map) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: src must point into the block's own shared memory, but src is "
         "0x%llx"), src);
@@ -86,7 +86,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_a1d345(checks::address src, checks::addr
         "cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_1626bf(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_845a11(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -112,7 +112,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_1626bf(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_594394(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_31ca47(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -138,7 +138,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_594394(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_ef3773(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_df062b(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
@@ -164,7 +164,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_ef3773(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_90d95e(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_681155(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_90d95e(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_78653f(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_67809a(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_78653f(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_3970a9(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_a39f37(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
@@ -251,7 +251,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_3970a9(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_b9bb56(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_230bba(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -280,7 +280,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_b9bb56(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_8870ff(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_10db0a(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -309,7 +309,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_8870ff(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_4e30c9(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_0ec040(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
@@ -338,7 +338,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_4e30c9(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_e8a887(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_cee673(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -367,7 +367,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_e8a887(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_9b0a2e(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_a4662f(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the block's own shared memory, but dst is "
@@ -396,7 +396,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_9b0a2e(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_5b900d(checks::address dst, checks::address base, checks::address barrier,
+PTXGEN_DEVICE void cp_async_bulk_tensor_05d0ba(checks::address dst, checks::address base, checks::address barrier,
     checks::address map, uint16_t strides_high) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: dst must point into the shared memory of a block of the "
@@ -425,7 +425,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_5b900d(checks::address dst, checks::addr
         barrier);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_8074a0(checks::address base, checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_2c4752(checks::address base, checks::address src, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
   if (!(in_shared(src)))
@@ -444,7 +444,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_8074a0(checks::address base, checks::add
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"), base);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_ad805f(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_tensor_260542(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_ad805f(checks::address base, checks::add
         strides_high);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_8fb526(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_tensor_9518a8(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);
@@ -490,7 +490,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_8fb526(checks::address base, checks::add
         strides_high);
 }
 
-PTXGEN_DEVICE void cp_async_bulk_tensor_1e6186(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_async_bulk_tensor_539bf5(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: base must point into global memory, but base is 0x%llx"), base);

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_async_mbarrier_arrive_acfec6(checks::address addr) {
+PTXGEN_DEVICE void cp_async_mbarrier_arrive_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("cp.async.mbarrier.arrive: addr must point into the block's own shared memory, but "
         "addr is 0x%llx"), addr);

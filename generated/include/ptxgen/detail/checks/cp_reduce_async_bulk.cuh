@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_24338f(checks::address dst, checks::address src, uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_edda12(checks::address dst, checks::address src, uint32_t size) {
   if (!(in_global(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk: dst must point into global memory, but dst is 0x%llx"), dst);
   if (!(in_shared(src)))
@@ -24,7 +24,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_24338f(checks::address dst, checks::addr
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk: size must be below 1048576, but size is %lld"), size);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_5d874a(checks::address dst, checks::address src, checks::address barrier,
+PTXGEN_DEVICE void cp_reduce_async_bulk_5a1797(checks::address dst, checks::address src, checks::address barrier,
     uint32_t size) {
   if (!(in_cluster(dst)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk: dst must point into the shared memory of a block of the "

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_7e7c4e(checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_afd619(checks::address src, checks::address map) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: src must point into the block's own shared memory, but "
         "src is 0x%llx"), src);
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_7e7c4e(checks::address src, check
         "the cluster, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_b849c7(checks::address base, checks::address src, checks::address map) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_2c4752(checks::address base, checks::address src, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
         base);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_b849c7(checks::address base, chec
         base);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_54fca6(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_260542(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
@@ -78,7 +78,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_54fca6(checks::address base, chec
         strides_high);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_e11254(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_9518a8(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_e11254(checks::address base, chec
         "%lld"), strides_high);
 }
 
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_333df8(checks::address base, checks::address src, checks::address map,
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_539bf5(checks::address base, checks::address src, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),

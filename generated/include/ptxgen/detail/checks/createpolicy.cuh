@@ -8,13 +8,13 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void createpolicy_fractional_f15340(float fraction) {
+PTXGEN_DEVICE void createpolicy_fractional_f4762c(float fraction) {
   if (!(0 < fraction && fraction <= 1))
     checks::fail(PTXGEN_MESSAGE("createpolicy.fractional: fraction must be above 0 and at most 1, but fraction is %g"),
         checks::bits(fraction));
 }
 
-PTXGEN_DEVICE void createpolicy_range_9927c4(uint32_t primary_size, uint32_t total_size, checks::address addr) {
+PTXGEN_DEVICE void createpolicy_range_41e570(uint32_t primary_size, uint32_t total_size, checks::address addr) {
   if (!(primary_size <= total_size))
     checks::fail(PTXGEN_MESSAGE("createpolicy.range: primary_size must be at most total_size, but primary_size is %lld "
         "and total_size is %lld"), primary_size, total_size);
@@ -22,10 +22,10 @@ PTXGEN_DEVICE void createpolicy_range_9927c4(uint32_t primary_size, uint32_t tot
     checks::fail(PTXGEN_MESSAGE("createpolicy.range: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void createpolicy_range_fabric_f8b1ce(uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE void createpolicy_range_a8f145(uint32_t primary_size, uint32_t total_size) {
   if (!(primary_size <= total_size))
-    checks::fail(PTXGEN_MESSAGE("createpolicy.range.fabric: primary_size must be at most total_size, but primary_size "
-        "is %lld and total_size is %lld"), primary_size, total_size);
+    checks::fail(PTXGEN_MESSAGE("createpolicy.range: primary_size must be at most total_size, but primary_size is %lld "
+        "and total_size is %lld"), primary_size, total_size);
 }
 
 } // namespace ptxgen::detail::checks

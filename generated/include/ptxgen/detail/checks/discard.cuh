@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void discard_c2bb1d(checks::address addr) {
+PTXGEN_DEVICE void discard_6c591b(checks::address addr) {
   if (!(addr % 128 == 0))
     checks::fail(PTXGEN_MESSAGE("discard: addr must be aligned to 128 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

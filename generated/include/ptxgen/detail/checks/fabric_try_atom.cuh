@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_atom_async_2d5402(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_abf9a6(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
@@ -29,7 +29,7 @@ PTXGEN_DEVICE void fabric_try_atom_async_2d5402(checks::address dst, checks::add
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_4e0988(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_68cb29(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void fabric_try_atom_async_4e0988(checks::address dst, checks::add
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_b900ae(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_054a07(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
@@ -69,17 +69,17 @@ PTXGEN_DEVICE void fabric_try_atom_async_b900ae(checks::address dst, checks::add
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_8dd5b3(checks::address src) {
+PTXGEN_DEVICE void fabric_try_atom_async_354300(checks::address src) {
   if (!(src % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must be aligned to 16 bytes, but src is 0x%llx"), src);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_454b79(checks::address src) {
+PTXGEN_DEVICE void fabric_try_atom_async_2cc231(checks::address src) {
   if (!(src % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: src must be aligned to 32 bytes, but src is 0x%llx"), src);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_d587f2(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_eb67cb(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void fabric_try_atom_async_d587f2(checks::address dst, checks::add
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_atom_async_b938d7(checks::address dst, checks::address src, checks::address bar,
+PTXGEN_DEVICE void fabric_try_atom_async_0f644a(checks::address dst, checks::address src, checks::address bar,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_atom.async: dst must point into the block's own shared memory, but dst is "

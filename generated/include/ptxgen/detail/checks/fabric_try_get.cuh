@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_get_async_4e51ce(checks::address dst, checks::address bar, uint64_t offset,
+PTXGEN_DEVICE void fabric_try_get_async_9c277c(checks::address dst, checks::address bar, uint64_t offset,
     uint32_t size) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async: dst must point into the block's own shared memory, but dst is "

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_get_async_tensor_1c6a9d(checks::address dst, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_get_async_tensor_bd04d2(checks::address dst, checks::address bar, checks::address map,
     uint64_t offset) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void fabric_try_get_async_tensor_1c6a9d(checks::address dst, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_get_async_tensor_9244cc(checks::address dst, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_get_async_tensor_dcc277(checks::address dst, checks::address bar, checks::address map,
     uint64_t offset, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void fabric_try_get_async_tensor_9244cc(checks::address dst, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_get_async_tensor_f048d2(checks::address dst, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_get_async_tensor_d3a922(checks::address dst, checks::address bar, checks::address map,
     uint64_t offset, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void fabric_try_get_async_tensor_f048d2(checks::address dst, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_get_async_tensor_2c3faa(checks::address dst, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_get_async_tensor_9418a5(checks::address dst, checks::address bar, checks::address map,
     uint64_t offset, uint16_t strides_high) {
   if (!(in_shared(dst)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_get.async.tensor: dst must point into the block's own shared memory, but "

@@ -8,28 +8,25 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_pullred_async_multimem_2b2a2e(checks::address dst, checks::address bar, uint64_t offset,
+PTXGEN_DEVICE void fabric_try_pullred_async_949e1a(checks::address dst, checks::address bar, uint64_t offset,
     uint32_t size) {
   if (!(in_shared(dst)))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: dst must point into the block's own shared memory, "
-        "but dst is 0x%llx"), dst);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: dst must point into the block's own shared memory, but dst "
+        "is 0x%llx"), dst);
   if (!(in_shared(bar)))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: bar must point into the block's own shared memory, "
-        "but bar is 0x%llx"), bar);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: bar must point into the block's own shared memory, but bar "
+        "is 0x%llx"), bar);
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: all 32 lanes of the warp must make the call"));
   if (!(dst % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: dst must be aligned to 16 bytes, but dst is "
-        "0x%llx"), dst);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: dst must be aligned to 16 bytes, but dst is 0x%llx"), dst);
   if (!(offset % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: offset must be a multiple of 16, but offset is "
-        "0x%llx"), offset);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: offset must be a multiple of 16, but offset is 0x%llx"),
+        offset);
   if (!(size % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: size must be a multiple of 16, but size is %lld"),
-        size);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: size must be a multiple of 16, but size is %lld"), size);
   if (!(bar % 8 == 0))
-    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async.multimem: bar must be aligned to 8 bytes, but bar is 0x%llx"),
-        bar);
+    checks::fail(PTXGEN_MESSAGE("fabric.try_pullred.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
 } // namespace ptxgen::detail::checks

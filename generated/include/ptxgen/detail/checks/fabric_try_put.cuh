@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_put_async_7196b0(checks::address src, checks::address bar, uint64_t offset,
+PTXGEN_DEVICE void fabric_try_put_async_6e49d2(checks::address src, checks::address bar, uint64_t offset,
     uint32_t size) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: src must point into the block's own shared memory, but src is "
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void fabric_try_put_async_7196b0(checks::address src, checks::addr
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_put_async_7587cf(checks::address src, checks::address bar, uint64_t offset, uint32_t size,
+PTXGEN_DEVICE void fabric_try_put_async_4fce7f(checks::address src, checks::address bar, uint64_t offset, uint32_t size,
     uint64_t counter) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async: src must point into the block's own shared memory, but src is "

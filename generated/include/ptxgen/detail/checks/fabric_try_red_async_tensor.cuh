@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_d9924b(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_9dd4ce(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_d9924b(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_ed6d7f(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_2fc252(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_ed6d7f(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_e8d420(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_ab8e65(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_e8d420(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_95e709(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_67b4b1(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_95e709(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_eb2c9c(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_9026ac(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint64_t counter) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_eb2c9c(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_9aba84(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_7e6a61(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_9aba84(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_17f556(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_afbedb(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "
@@ -235,7 +235,7 @@ PTXGEN_DEVICE void fabric_try_red_async_tensor_17f556(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
-PTXGEN_DEVICE void fabric_try_red_async_tensor_99c6d8(checks::address src, checks::address bar, checks::address map,
+PTXGEN_DEVICE void fabric_try_red_async_tensor_012e0a(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint64_t counter, uint16_t strides_high) {
   if (!(in_shared(src)))
     checks::fail(PTXGEN_MESSAGE("fabric.try_red.async.tensor: src must point into the block's own shared memory, but "

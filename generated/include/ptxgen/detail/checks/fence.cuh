@@ -8,10 +8,9 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fence_proxy_tensormap_generic_cd03ac(checks::address addr) {
+PTXGEN_DEVICE void fence_proxy_dd6019(checks::address addr) {
   if (!(in_global(addr)))
-    checks::fail(PTXGEN_MESSAGE("fence.proxy.tensormap::generic: addr must point into global memory, but addr is "
-        "0x%llx"), addr);
+    checks::fail(PTXGEN_MESSAGE("fence.proxy: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
 } // namespace ptxgen::detail::checks

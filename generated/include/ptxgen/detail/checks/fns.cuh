@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void fns_b32_8a0fba(uint32_t base) {
+PTXGEN_DEVICE void fns_b32_fa0ab4(uint32_t base) {
   if (!(base <= 31))
     checks::fail(PTXGEN_MESSAGE("fns.b32: base must be from 0 to 31, but base is %lld"), base);
 }

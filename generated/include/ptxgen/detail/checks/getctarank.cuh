@@ -8,13 +8,13 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void getctarank_7e4fde(checks::address addr) {
+PTXGEN_DEVICE void getctarank_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("getctarank: addr must point into the shared memory of a block of the cluster, but "
         "addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void getctarank_u64_bb9ded(checks::address addr) {
+PTXGEN_DEVICE void getctarank_u64_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("getctarank.u64: addr must point into the shared memory of a block of the cluster, but "
         "addr is 0x%llx"), addr);

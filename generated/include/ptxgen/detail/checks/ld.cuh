@@ -8,76 +8,76 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void ld_4cdc90(checks::address addr) {
+PTXGEN_DEVICE void ld_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_ba4586(checks::address addr) {
+PTXGEN_DEVICE void ld_b6b64e(checks::address addr) {
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_ec5445(checks::address addr) {
+PTXGEN_DEVICE void ld_e69c24(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_e3b904(checks::address addr) {
+PTXGEN_DEVICE void ld_fce5ae(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_fc6386(checks::address addr) {
+PTXGEN_DEVICE void ld_c816ba(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_5a2911(checks::address addr) {
+PTXGEN_DEVICE void ld_3e693b(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_654b5a(checks::address addr) {
+PTXGEN_DEVICE void ld_9fc714(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_79e677(checks::address addr) {
+PTXGEN_DEVICE void ld_d5e9c8(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_31dc22(checks::address addr) {
+PTXGEN_DEVICE void ld_cf9042(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_a1a888(checks::address addr) {
+PTXGEN_DEVICE void ld_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_24dff7(checks::address addr) {
+PTXGEN_DEVICE void ld_5ff41d(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_bf866a(checks::address addr) {
+PTXGEN_DEVICE void ld_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_efd956(checks::address addr) {
+PTXGEN_DEVICE void ld_e95ee9(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void ld_efd956(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_a7e303(checks::address addr) {
+PTXGEN_DEVICE void ld_f32763(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void ld_a7e303(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_3797a9(checks::address addr) {
+PTXGEN_DEVICE void ld_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void ld_3797a9(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_dd1dbf(checks::address addr) {
+PTXGEN_DEVICE void ld_3ad8f4(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -109,82 +109,82 @@ PTXGEN_DEVICE void ld_dd1dbf(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_1a4a3d(checks::address addr) {
+PTXGEN_DEVICE void ld_8fad2d(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_98bb3b(checks::address addr) {
+PTXGEN_DEVICE void ld_534566(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_88bff1(checks::address addr) {
+PTXGEN_DEVICE void ld_69b40e(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_c085a4(checks::address addr) {
+PTXGEN_DEVICE void ld_73cd84(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_50f10e(checks::address addr) {
+PTXGEN_DEVICE void ld_473e90(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_4a539b(checks::address addr) {
+PTXGEN_DEVICE void ld_802fc5(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_659b05(checks::address addr) {
+PTXGEN_DEVICE void ld_30c585(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_2da150(checks::address addr) {
+PTXGEN_DEVICE void ld_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_bdd5fa(checks::address addr) {
+PTXGEN_DEVICE void ld_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_99bc1e(checks::address addr) {
+PTXGEN_DEVICE void ld_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_a0020d(checks::address addr) {
+PTXGEN_DEVICE void ld_0dcb7d(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_d21cd6(checks::address addr) {
+PTXGEN_DEVICE void ld_faa439(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
@@ -193,33 +193,33 @@ PTXGEN_DEVICE void ld_d21cd6(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("ld: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_33a4fb(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_73b8a4(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_30c585(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_1adc23(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_b9136c(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_mmio_78e45e(checks::address addr) {
+PTXGEN_DEVICE void ld_mmio_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))

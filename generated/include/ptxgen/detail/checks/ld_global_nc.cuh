@@ -8,40 +8,40 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void ld_global_nc_39f6d0(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_global_nc_cd36b1(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_30c585(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_global_nc_efde17(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_global_nc_db091a(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_global_nc_ea8bc0(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ld_global_nc_ba6b1f(checks::address addr) {
+PTXGEN_DEVICE void ld_global_nc_8fad2d(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ld.global.nc: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 32 == 0))

@@ -8,100 +8,102 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void ldmatrix_d6d329(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_38a24f(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 8, but row "
-        "is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 8, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 8, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 8, but row is 0x%llx"), row);
   if (!((row % 16 == 0) || (PTXGEN_SM > 75)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else sm must be above 75, but row is "
-        "0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else sm must be above 75, but row "
+        "is 0x%llx"), row);
   if (!(in_shared(row) || (PTXGEN_SM > 75)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else sm must be above "
-        "75, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else sm must be "
+        "above 75, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_15b7f9(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_0c3b8d(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 16, but "
-        "row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 16, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 16, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 16, but row is 0x%llx"), row);
   if (!((row % 16 == 0) || (PTXGEN_SM > 75)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else sm must be above 75, but row is "
-        "0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else sm must be above 75, but row "
+        "is 0x%llx"), row);
   if (!(in_shared(row) || (PTXGEN_SM > 75)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else sm must be above "
-        "75, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else sm must be "
+        "above 75, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_0148bb(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_48674a(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!(row % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, but row is 0x%llx"), row);
   if (!(in_shared(row)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, but row is 0x%llx"),
+        row);
 }
 
-PTXGEN_DEVICE void ldmatrix_cea20c(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_d93a27(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 16, but "
-        "row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 16, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 16, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 16, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_99970e(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_ef09dd(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 16 bytes, or else laneid must be at least 8, but row "
-        "is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 8, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 8, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 8, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_5eac99(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_bb176d(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 8 == 0) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, or else laneid must be at least 8, but row "
-        "is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 8 bytes, or else laneid must be at least 8, but "
+        "row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 8, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 8, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_312ca2(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_139ba8(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 8 == 0) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, or else laneid must be at least 16, but row "
-        "is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 8 bytes, or else laneid must be at least 16, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 16, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 16, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void ldmatrix_41c888(checks::address row) {
+PTXGEN_DEVICE void ldmatrix_sync_ba6b4b(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!(row % 8 == 0))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must be aligned to 8 bytes, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must be aligned to 8 bytes, but row is 0x%llx"), row);
   if (!(in_shared(row)))
-    checks::fail(PTXGEN_MESSAGE("ldmatrix: row must point into the block's own shared memory, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("ldmatrix.sync: row must point into the block's own shared memory, but row is 0x%llx"),
+        row);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,33 +8,33 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void ldu_e8a872(checks::address addr) {
+PTXGEN_DEVICE void ldu_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ldu_9e3e1c(checks::address addr) {
+PTXGEN_DEVICE void ldu_91d5ea(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ldu_855bfa(checks::address addr) {
+PTXGEN_DEVICE void ldu_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ldu_b39036(checks::address addr) {
+PTXGEN_DEVICE void ldu_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void ldu_feeac8(checks::address addr) {
+PTXGEN_DEVICE void ldu_056871(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("ldu: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

@@ -8,13 +8,13 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mapa_80d661(checks::address addr) {
+PTXGEN_DEVICE void mapa_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mapa: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mapa_u64_8fb79d(checks::address addr) {
+PTXGEN_DEVICE void mapa_u64_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mapa.u64: addr must point into the shared memory of a block of the cluster, but addr "
         "is 0x%llx"), addr);

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_arrive_404303(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_arrive_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void mbarrier_arrive_404303(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_6f8977(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_08f689(checks::address addr, uint32_t count) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void mbarrier_arrive_6f8977(checks::address addr, uint32_t count) 
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_97fcff(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_arrive_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must point into the shared memory of a block of the cluster, "
         "but addr is 0x%llx"), addr);
@@ -34,7 +34,7 @@ PTXGEN_DEVICE void mbarrier_arrive_97fcff(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_22c18b(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_4fa6a5(checks::address addr, uint32_t count) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: addr must point into the shared memory of a block of the cluster, "
         "but addr is 0x%llx"), addr);
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void mbarrier_arrive_22c18b(checks::address addr, uint32_t count) 
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_e24f2a(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_cdf4bb(checks::address addr, uint32_t bytes) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive.expect_tx: addr must point into the block's own shared memory, but "
         "addr is 0x%llx"), addr);
@@ -55,7 +55,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_e24f2a(checks::address addr, uint32
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive.expect_tx: bytes must be below 1048576, but bytes is %lld"), bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_704fbd(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_afa835(checks::address addr, uint32_t bytes) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive.expect_tx: addr must point into the shared memory of a block of the "
         "cluster, but addr is 0x%llx"), addr);
@@ -66,7 +66,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_704fbd(checks::address addr, uint32
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive.expect_tx: bytes must be below 1048576, but bytes is %lld"), bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_noComplete_2b5dac(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_noComplete_08f689(checks::address addr, uint32_t count) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive.noComplete: addr must point into the block's own shared memory, but "
         "addr is 0x%llx"), addr);

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_02ab3b(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_02ab3b(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_c0bdb9(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_08f689(checks::address addr, uint32_t count) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_c0bdb9(checks::address addr, uint32_t co
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_337a51(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must point into the shared memory of a block of the "
         "cluster, but addr is 0x%llx"), addr);
@@ -34,7 +34,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_337a51(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_76f3a2(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_4fa6a5(checks::address addr, uint32_t count) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: addr must point into the shared memory of a block of the "
         "cluster, but addr is 0x%llx"), addr);
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_76f3a2(checks::address addr, uint32_t co
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_60e120(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_cdf4bb(checks::address addr, uint32_t bytes) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop.expect_tx: addr must point into the block's own shared memory, "
         "but addr is 0x%llx"), addr);
@@ -56,7 +56,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_60e120(checks::address addr, u
         bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_25bef8(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_afa835(checks::address addr, uint32_t bytes) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop.expect_tx: addr must point into the shared memory of a block of "
         "the cluster, but addr is 0x%llx"), addr);
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_25bef8(checks::address addr, u
         bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_arrive_drop_noComplete_15f27b(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_noComplete_08f689(checks::address addr, uint32_t count) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.arrive_drop.noComplete: addr must point into the block's own shared memory, "
         "but addr is 0x%llx"), addr);

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_check_layout_fa9f22(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_check_layout_176035(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("mbarrier.check_layout: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_shared(addr)))

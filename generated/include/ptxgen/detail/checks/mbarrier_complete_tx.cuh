@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_complete_tx_166e82(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_complete_tx_cdf4bb(checks::address addr, uint32_t bytes) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.complete_tx: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -18,7 +18,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_166e82(checks::address addr, uint32_t by
     checks::fail(PTXGEN_MESSAGE("mbarrier.complete_tx: bytes must be below 1048576, but bytes is %lld"), bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_complete_tx_44f345(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_complete_tx_afa835(checks::address addr, uint32_t bytes) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.complete_tx: addr must point into the shared memory of a block of the "
         "cluster, but addr is 0x%llx"), addr);
@@ -28,7 +28,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_44f345(checks::address addr, uint32_t by
     checks::fail(PTXGEN_MESSAGE("mbarrier.complete_tx: bytes must be below 1048576, but bytes is %lld"), bytes);
 }
 
-PTXGEN_DEVICE void mbarrier_complete_tx_3db504(checks::address addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_complete_tx_560d3e(checks::address addr, uint32_t bytes) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("mbarrier.complete_tx: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_cluster(addr)))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_init_9480d5(checks::address addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_init_08f689(checks::address addr, uint32_t count) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -18,7 +18,7 @@ PTXGEN_DEVICE void mbarrier_init_9480d5(checks::address addr, uint32_t count) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_init_4649ab(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_init_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -26,12 +26,12 @@ PTXGEN_DEVICE void mbarrier_init_4649ab(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_init_88480d(uint32_t count) {
+PTXGEN_DEVICE void mbarrier_init_58aa82(uint32_t count) {
   if (!(1 <= count && count <= 1048575))
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: count must be from 1 to 1048575, but count is %lld"), count);
 }
 
-PTXGEN_DEVICE void mbarrier_init_53b414(uint32_t count) {
+PTXGEN_DEVICE void mbarrier_init_2de949(uint32_t count) {
   if (!(1 <= count && count <= 511))
     checks::fail(PTXGEN_MESSAGE("mbarrier.init: count must be from 1 to 511, but count is %lld"), count);
 }

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mbarrier_test_wait_e0f317(checks::address addr) {
+PTXGEN_DEVICE void mbarrier_test_wait_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.test_wait: addr must point into the block's own shared memory, but addr is "
         "0x%llx"), addr);
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void mbarrier_test_wait_e0f317(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("mbarrier.test_wait: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void mbarrier_test_wait_parity_2ad54c(checks::address addr, uint32_t phase) {
+PTXGEN_DEVICE void mbarrier_test_wait_parity_afc545(checks::address addr, uint32_t phase) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("mbarrier.test_wait.parity: addr must point into the block's own shared memory, but "
         "addr is 0x%llx"), addr);

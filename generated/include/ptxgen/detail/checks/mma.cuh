@@ -8,56 +8,56 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mma_79bd27() {
+PTXGEN_DEVICE void mma_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("mma: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("mma.sync: all 32 lanes of the warp must make the call"));
 }
 
-PTXGEN_DEVICE void mma_c1d6ab(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sync_6015e3(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("mma: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("mma.sync: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
   if (!(byte_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
   if (!(thread_a == 0 || thread_a == 1))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
   if (!(thread_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
 }
 
-PTXGEN_DEVICE void mma_13eb7d(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sync_7820cd(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("mma: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("mma.sync: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
   if (!(byte_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
   if (!(byte_a % 2 == 0))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_a must be a multiple of 2, but byte_a is %lld"), byte_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_a must be a multiple of 2, but byte_a is %lld"), byte_a);
   if (!(byte_b % 2 == 0))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_b must be a multiple of 2, but byte_b is %lld"), byte_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_b must be a multiple of 2, but byte_b is %lld"), byte_b);
   if (!(thread_a == 0 || thread_a == 1))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
   if (!(thread_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
 }
 
-PTXGEN_DEVICE void mma_e644a8(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sync_0362f0(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("mma: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("mma.sync: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_a must be from 0 to 3, but byte_a is %lld"), byte_a);
   if (!(byte_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_b must be from 0 to 3, but byte_b is %lld"), byte_b);
   if (!(byte_a % 4 == 0))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_a must be a multiple of 4, but byte_a is %lld"), byte_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_a must be a multiple of 4, but byte_a is %lld"), byte_a);
   if (!(byte_b % 4 == 0))
-    checks::fail(PTXGEN_MESSAGE("mma: byte_b must be a multiple of 4, but byte_b is %lld"), byte_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: byte_b must be a multiple of 4, but byte_b is %lld"), byte_b);
   if (!(thread_a == 0 || thread_a == 1))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_a must be 0 or 1, but thread_a is %lld"), thread_a);
   if (!(thread_b <= 3))
-    checks::fail(PTXGEN_MESSAGE("mma: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
+    checks::fail(PTXGEN_MESSAGE("mma.sync: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
 }
 
 } // namespace ptxgen::detail::checks

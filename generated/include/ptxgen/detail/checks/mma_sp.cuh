@@ -8,12 +8,12 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void mma_sp_3d9007() {
+PTXGEN_DEVICE void mma_sp_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("mma.sp: all 32 lanes of the warp must make the call"));
 }
 
-PTXGEN_DEVICE void mma_sp_5d4866(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sp_6015e3(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("mma.sp: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void mma_sp_5d4866(uint16_t byte_a, uint16_t byte_b, uint16_t thre
     checks::fail(PTXGEN_MESSAGE("mma.sp: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
 }
 
-PTXGEN_DEVICE void mma_sp_8c43b0(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sp_7820cd(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("mma.sp: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))
@@ -43,7 +43,7 @@ PTXGEN_DEVICE void mma_sp_8c43b0(uint16_t byte_a, uint16_t byte_b, uint16_t thre
     checks::fail(PTXGEN_MESSAGE("mma.sp: thread_b must be from 0 to 3, but thread_b is %lld"), thread_b);
 }
 
-PTXGEN_DEVICE void mma_sp_3acf16(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_sp_0362f0(uint16_t byte_a, uint16_t byte_b, uint16_t thread_a, uint16_t thread_b) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("mma.sp: all 32 lanes of the warp must make the call"));
   if (!(byte_a <= 3))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_cp_async_bulk_560a15(checks::address dst, checks::address src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_async_bulk_edda12(checks::address dst, checks::address src, uint32_t size) {
   if (!(in_global(dst)))
     checks::fail(PTXGEN_MESSAGE("multimem.cp.async.bulk: dst must point into global memory, but dst is 0x%llx"), dst);
   if (!(in_shared(src)))

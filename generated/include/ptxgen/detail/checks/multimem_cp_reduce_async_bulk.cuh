@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_e4c233(checks::address dst, checks::address src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_edda12(checks::address dst, checks::address src, uint32_t size) {
   if (!(in_global(dst)))
     checks::fail(PTXGEN_MESSAGE("multimem.cp.reduce.async.bulk: dst must point into global memory, but dst is 0x%llx"),
         dst);

@@ -8,21 +8,21 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_ld_reduce_f39318(checks::address addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.ld_reduce: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.ld_reduce: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_ld_reduce_2fdab5(checks::address addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.ld_reduce: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.ld_reduce: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_ld_reduce_938aac(checks::address addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.ld_reduce: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))

@@ -8,21 +8,21 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_red_66348f(checks::address addr) {
+PTXGEN_DEVICE void multimem_red_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.red: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.red: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_red_52e382(checks::address addr) {
+PTXGEN_DEVICE void multimem_red_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.red: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.red: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_red_3db901(checks::address addr) {
+PTXGEN_DEVICE void multimem_red_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.red: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))

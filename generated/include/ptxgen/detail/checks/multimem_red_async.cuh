@@ -8,14 +8,14 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_red_async_a91e83(checks::address addr) {
+PTXGEN_DEVICE void multimem_red_async_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.red.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_red_async_e024c1(checks::address addr) {
+PTXGEN_DEVICE void multimem_red_async_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.red.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

@@ -8,26 +8,26 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void multimem_st_async_9c87b6(checks::address addr) {
+PTXGEN_DEVICE void multimem_st_async_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_st_async_0c67f6(checks::address addr) {
+PTXGEN_DEVICE void multimem_st_async_91d5ea(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_st_async_b1d86a(checks::address addr) {
+PTXGEN_DEVICE void multimem_st_async_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void multimem_st_async_bba113(checks::address addr) {
+PTXGEN_DEVICE void multimem_st_async_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("multimem.st.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

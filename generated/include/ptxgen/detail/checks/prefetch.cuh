@@ -8,23 +8,23 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void prefetch_a6f524(checks::address addr) {
+PTXGEN_DEVICE void prefetch_45afad(checks::address addr) {
   if (!(in_global(addr) || in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("prefetch: addr must point into global memory, or else addr must point into the shared "
         "memory of a block of the cluster, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void prefetch_59ae42(checks::address addr) {
+PTXGEN_DEVICE void prefetch_534566(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("prefetch: addr must point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void prefetch_cc5b53(checks::address addr) {
+PTXGEN_DEVICE void prefetch_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("prefetch: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void prefetch_7435e9(checks::address addr) {
+PTXGEN_DEVICE void prefetch_b6b64e(checks::address addr) {
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("prefetch: addr must not point into local memory, but addr is 0x%llx"), addr);
 }

@@ -8,41 +8,41 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void red_3795a4(checks::address addr) {
+PTXGEN_DEVICE void red_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_aab8bf(checks::address addr) {
+PTXGEN_DEVICE void red_fce5ae(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_27cb29(checks::address addr) {
+PTXGEN_DEVICE void red_b6b64e(checks::address addr) {
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_c729f1(checks::address addr) {
+PTXGEN_DEVICE void red_c816ba(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_505136(checks::address addr) {
+PTXGEN_DEVICE void red_cf9042(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_6283f4(checks::address addr) {
+PTXGEN_DEVICE void red_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_62e35d(checks::address addr) {
+PTXGEN_DEVICE void red_f32763(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void red_62e35d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_50319f(checks::address addr) {
+PTXGEN_DEVICE void red_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -58,40 +58,40 @@ PTXGEN_DEVICE void red_50319f(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_b96b9a(checks::address addr) {
+PTXGEN_DEVICE void red_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_4e128c(checks::address addr) {
+PTXGEN_DEVICE void red_056871(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_8fa056(checks::address addr) {
+PTXGEN_DEVICE void red_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_1c7018(checks::address addr) {
+PTXGEN_DEVICE void red_e69c24(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_c93857(checks::address addr) {
+PTXGEN_DEVICE void red_d5e9c8(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_fb8a3c(checks::address addr) {
+PTXGEN_DEVICE void red_e95ee9(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("red: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void red_fb8a3c(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_94c5b0(checks::address addr) {
+PTXGEN_DEVICE void red_91d5ea(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("red: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

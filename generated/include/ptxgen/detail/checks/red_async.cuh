@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void red_async_c3c580(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void red_async_187c8b(checks::address addr, checks::address barrier) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -21,7 +21,7 @@ PTXGEN_DEVICE void red_async_c3c580(checks::address addr, checks::address barrie
         "barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void red_async_d0eae9(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void red_async_abb77f(checks::address addr, checks::address barrier) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -34,7 +34,7 @@ PTXGEN_DEVICE void red_async_d0eae9(checks::address addr, checks::address barrie
         "barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void red_async_a2f137(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void red_async_238491(checks::address addr, checks::address barrier) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void red_async_a2f137(checks::address addr, checks::address barrie
         "0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_async_de78ca(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void red_async_288582(checks::address addr, checks::address barrier) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -66,14 +66,14 @@ PTXGEN_DEVICE void red_async_de78ca(checks::address addr, checks::address barrie
         "0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_async_6081f4(checks::address addr) {
+PTXGEN_DEVICE void red_async_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void red_async_33d49b(checks::address addr) {
+PTXGEN_DEVICE void red_async_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("red.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void setmaxnreg_c7f846() {
+PTXGEN_DEVICE void setmaxnreg_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("setmaxnreg: all 32 lanes of the warp must make the call"));
 }

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void shfl_sync_b0fc21(uint32_t members) {
+PTXGEN_DEVICE void shfl_sync_1746d5(uint32_t members) {
   if (!((members >> checks::laneid()) & 1))
     checks::fail(PTXGEN_MESSAGE("shfl.sync: members must include the caller's lane, but members is 0x%llx"), members);
 }

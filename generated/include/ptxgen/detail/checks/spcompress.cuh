@@ -8,12 +8,12 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void spcompress_ecf93c(uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_2a12b9(uint32_t descriptor) {
   if (!(descriptor < 24))
     checks::fail(PTXGEN_MESSAGE("spcompress: descriptor must be below 24, but descriptor is %lld"), descriptor);
 }
 
-PTXGEN_DEVICE void spcompress_dcc01d(uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_3dd83b(uint32_t descriptor) {
   if (!(descriptor < 8))
     checks::fail(PTXGEN_MESSAGE("spcompress: descriptor must be below 8, but descriptor is %lld"), descriptor);
 }

@@ -8,76 +8,76 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void st_3f33d4(checks::address addr) {
+PTXGEN_DEVICE void st_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_c3aff7(checks::address addr) {
+PTXGEN_DEVICE void st_b6b64e(checks::address addr) {
   if (!(!in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must not point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_c4d393(checks::address addr) {
+PTXGEN_DEVICE void st_e69c24(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_cb3ed2(checks::address addr) {
+PTXGEN_DEVICE void st_fce5ae(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_d4e450(checks::address addr) {
+PTXGEN_DEVICE void st_c816ba(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_5a7677(checks::address addr) {
+PTXGEN_DEVICE void st_3e693b(checks::address addr) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_f176ad(checks::address addr) {
+PTXGEN_DEVICE void st_9fc714(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_ce2d6b(checks::address addr) {
+PTXGEN_DEVICE void st_d5e9c8(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_86173e(checks::address addr) {
+PTXGEN_DEVICE void st_cf9042(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_166394(checks::address addr) {
+PTXGEN_DEVICE void st_fb6356(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_cdaf95(checks::address addr) {
+PTXGEN_DEVICE void st_5ff41d(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the block's own shared memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_2270cd(checks::address addr) {
+PTXGEN_DEVICE void st_3ce7a5(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_5f1dc7(checks::address addr) {
+PTXGEN_DEVICE void st_e95ee9(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void st_5f1dc7(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_172792(checks::address addr) {
+PTXGEN_DEVICE void st_f32763(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void st_172792(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_875338(checks::address addr) {
+PTXGEN_DEVICE void st_c7d477(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void st_875338(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_a6ec4d(checks::address addr) {
+PTXGEN_DEVICE void st_3ad8f4(checks::address addr) {
   if (!(in_cluster(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into the shared memory of a block of the cluster, but addr is "
         "0x%llx"), addr);
@@ -109,101 +109,101 @@ PTXGEN_DEVICE void st_a6ec4d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_50f2cb(checks::address addr) {
+PTXGEN_DEVICE void st_8fad2d(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 32 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_267f09(checks::address addr) {
+PTXGEN_DEVICE void st_534566(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into local memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_bdc1df(checks::address addr) {
+PTXGEN_DEVICE void st_69b40e(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_f5fb8a(checks::address addr) {
+PTXGEN_DEVICE void st_73cd84(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_658f20(checks::address addr) {
+PTXGEN_DEVICE void st_473e90(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_d87d09(checks::address addr) {
+PTXGEN_DEVICE void st_802fc5(checks::address addr) {
   if (!(in_local(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into local memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_27d018(checks::address addr) {
+PTXGEN_DEVICE void st_30c585(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_6fea4d(checks::address addr) {
+PTXGEN_DEVICE void st_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_ff9ee7(checks::address addr) {
+PTXGEN_DEVICE void st_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_d304e8(checks::address addr) {
+PTXGEN_DEVICE void st_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_c88053(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_d99e01(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_30c585(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_b0fa86(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_2abc0f(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_1335c9(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_1e4f1b(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_mmio_dc294f(checks::address addr) {
+PTXGEN_DEVICE void st_mmio_962c1c(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.mmio: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(addr % 16 == 0))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void st_async_weak_b3dea1(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void st_async_weak_187c8b(checks::address addr, checks::address barrier) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async.weak: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -21,7 +21,7 @@ PTXGEN_DEVICE void st_async_weak_b3dea1(checks::address addr, checks::address ba
         "but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void st_async_weak_6bee87(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void st_async_weak_abb77f(checks::address addr, checks::address barrier) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async.weak: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -34,7 +34,7 @@ PTXGEN_DEVICE void st_async_weak_6bee87(checks::address addr, checks::address ba
         "but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void st_async_weak_187106(checks::address addr, checks::address barrier) {
+PTXGEN_DEVICE void st_async_weak_0930b5(checks::address addr, checks::address barrier) {
   if (!(addr % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async.weak: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
   if (!(barrier % 8 == 0))
@@ -47,26 +47,26 @@ PTXGEN_DEVICE void st_async_weak_187106(checks::address addr, checks::address ba
         "but barrier is 0x%llx"), barrier);
 }
 
-PTXGEN_DEVICE void st_async_e8dad6(checks::address addr) {
+PTXGEN_DEVICE void st_async_dd6019(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_async_0dcd27(checks::address addr) {
+PTXGEN_DEVICE void st_async_91d5ea(checks::address addr) {
   if (!(addr % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must be aligned to 2 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_async_ee2d92(checks::address addr) {
+PTXGEN_DEVICE void st_async_2ddba4(checks::address addr) {
   if (!(addr % 4 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must point into global memory, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void st_async_58eab9(checks::address addr) {
+PTXGEN_DEVICE void st_async_55c738(checks::address addr) {
   if (!(addr % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("st.async: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
   if (!(in_global(addr)))

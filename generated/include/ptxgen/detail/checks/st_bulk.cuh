@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void st_bulk_weak_4d122d(checks::address addr, uint64_t size) {
+PTXGEN_DEVICE void st_bulk_weak_787d99(checks::address addr, uint64_t size) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st.bulk.weak: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -18,7 +18,7 @@ PTXGEN_DEVICE void st_bulk_weak_4d122d(checks::address addr, uint64_t size) {
     checks::fail(PTXGEN_MESSAGE("st.bulk.weak: size must be at most 16777216, but size is 0x%llx"), size);
 }
 
-PTXGEN_DEVICE void st_bulk_weak_dcbc30(checks::address addr, uint32_t size) {
+PTXGEN_DEVICE void st_bulk_weak_7ba1d4(checks::address addr, uint32_t size) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("st.bulk.weak: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);

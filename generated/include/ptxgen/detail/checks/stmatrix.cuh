@@ -8,35 +8,36 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void stmatrix_0d297a(checks::address row) {
+PTXGEN_DEVICE void stmatrix_sync_ef09dd(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must be aligned to 16 bytes, or else laneid must be at least 8, but row "
-        "is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 8, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 8)))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 8, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 8, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void stmatrix_060443(checks::address row) {
+PTXGEN_DEVICE void stmatrix_sync_d93a27(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!((row % 16 == 0) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must be aligned to 16 bytes, or else laneid must be at least 16, but "
-        "row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must be aligned to 16 bytes, or else laneid must be at least 16, "
+        "but row is 0x%llx"), row);
   if (!(in_shared(row) || (checks::laneid() >= 16)))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must point into the block's own shared memory, or else laneid must be "
-        "at least 16, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must point into the block's own shared memory, or else laneid must "
+        "be at least 16, but row is 0x%llx"), row);
 }
 
-PTXGEN_DEVICE void stmatrix_d6b93a(checks::address row) {
+PTXGEN_DEVICE void stmatrix_sync_48674a(checks::address row) {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: all 32 lanes of the warp must make the call"));
   if (!(row % 16 == 0))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must be aligned to 16 bytes, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must be aligned to 16 bytes, but row is 0x%llx"), row);
   if (!(in_shared(row)))
-    checks::fail(PTXGEN_MESSAGE("stmatrix: row must point into the block's own shared memory, but row is 0x%llx"), row);
+    checks::fail(PTXGEN_MESSAGE("stmatrix.sync: row must point into the block's own shared memory, but row is 0x%llx"),
+        row);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_alloc_b2cc8a(checks::address dst, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_alloc_68e1d0(checks::address dst, uint32_t columns) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.alloc: all 32 lanes of the warp must make the call"));
   if (!(in_shared(dst)))
@@ -21,7 +21,7 @@ PTXGEN_DEVICE void tcgen05_alloc_b2cc8a(checks::address dst, uint32_t columns) {
     checks::fail(PTXGEN_MESSAGE("tcgen05.alloc: dst must be aligned to 4 bytes, but dst is 0x%llx"), dst);
 }
 
-PTXGEN_DEVICE void tcgen05_alloc_8dccba(checks::address dst, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_alloc_7e94eb(checks::address dst, uint32_t columns) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.alloc: all 32 lanes of the warp must make the call"));
   if (!(in_shared(dst)))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_commit_e530fd(checks::address bar) {
+PTXGEN_DEVICE void tcgen05_commit_8ec6f6(checks::address bar) {
   if (!(bar % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("tcgen05.commit: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
   if (!(in_cluster(bar)))

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_dealloc_43fe88(uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc_341350(uint32_t columns) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.dealloc: all 32 lanes of the warp must make the call"));
   if (!(columns == 32 || columns == 64 || columns == 128 || columns == 256 || columns == 512))
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void tcgen05_dealloc_43fe88(uint32_t columns) {
         columns);
 }
 
-PTXGEN_DEVICE void tcgen05_dealloc_2a9f58(uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc_9c62e7(uint32_t columns) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.dealloc: all 32 lanes of the warp must make the call"));
   if (!(columns % 32 == 0))

@@ -8,14 +8,19 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_ld_284ef9() {
+PTXGEN_DEVICE void tcgen05_ld_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("tcgen05.ld: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("tcgen05.ld.sync: all 32 lanes of the warp must make the call"));
 }
 
-PTXGEN_DEVICE void tcgen05_ld_red_57fd6d() {
+PTXGEN_DEVICE void tcgen05_ld_red_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.ld.red: all 32 lanes of the warp must make the call"));
+}
+
+PTXGEN_DEVICE void tcgen05_ld_e16ea8() {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("tcgen05.ld: all 32 lanes of the warp must make the call"));
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_mma_8b0d5c(uint32_t table) {
+PTXGEN_DEVICE void tcgen05_mma_ba31af(uint32_t table) {
   if (!(table % 2 == 0))
     checks::fail(PTXGEN_MESSAGE("tcgen05.mma: table must be a multiple of 2, but table is %lld"), table);
 }

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit_2b20e0() {
+PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.relinquish_alloc_permit: all 32 lanes of the warp must make the call"));
 }

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_shift_9e8465(uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_shift_ced395(uint32_t taddr) {
   if (!((taddr >> 16) % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("tcgen05.shift: taddr >> 16 must be a multiple of 32, but taddr is %lld"), taddr);
 }

@@ -8,9 +8,9 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_st_701f57() {
+PTXGEN_DEVICE void tcgen05_st_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("tcgen05.st: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("tcgen05.st.sync: all 32 lanes of the warp must make the call"));
 }
 
 } // namespace ptxgen::detail::checks

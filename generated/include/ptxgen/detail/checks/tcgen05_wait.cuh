@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tcgen05_wait_90e1cf() {
+PTXGEN_DEVICE void tcgen05_wait_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("tcgen05.wait: all 32 lanes of the warp must make the call"));
 }

@@ -8,23 +8,21 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_8b3f76(checks::address dst,
-    checks::address src) {
+PTXGEN_DEVICE void tensormap_cp_fenceproxy_global_e225aa(checks::address dst, checks::address src) {
   if (!(in_global(dst)))
-    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: dst must point into "
-        "global memory, but dst is 0x%llx"), dst);
+    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global: dst must point into global memory, but dst is 0x%llx"),
+        dst);
   if (!(in_shared(src)))
-    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: src must point into "
-        "the block's own shared memory, but src is 0x%llx"), src);
+    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global: src must point into the block's own shared memory, "
+        "but src is 0x%llx"), src);
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: all 32 lanes of the "
-        "warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global: all 32 lanes of the warp must make the call"));
   if (!(dst % 64 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: dst must be aligned to "
-        "64 bytes, but dst is 0x%llx"), dst);
+    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global: dst must be aligned to 64 bytes, but dst is 0x%llx"),
+        dst);
   if (!(src % 128 == 0))
-    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic: src must be aligned to "
-        "128 bytes, but src is 0x%llx"), src);
+    checks::fail(PTXGEN_MESSAGE("tensormap.cp_fenceproxy.global: src must be aligned to 128 bytes, but src is 0x%llx"),
+        src);
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,14 +8,14 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void tensormap_replace_tile_05fddc(checks::address map) {
+PTXGEN_DEVICE void tensormap_replace_tile_5458c1(checks::address map) {
   if (!(in_global(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, but map is 0x%llx"), map);
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_dc9d41(checks::address map) {
+PTXGEN_DEVICE void tensormap_replace_tile_bc78a7(checks::address map) {
   if (!(in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into the block's own shared memory, but map is "
         "0x%llx"), map);
@@ -23,7 +23,7 @@ PTXGEN_DEVICE void tensormap_replace_tile_dc9d41(checks::address map) {
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_42c794(checks::address map) {
+PTXGEN_DEVICE void tensormap_replace_tile_ea7892(checks::address map) {
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(in_global(map) || in_shared(map)))
@@ -31,7 +31,7 @@ PTXGEN_DEVICE void tensormap_replace_tile_42c794(checks::address map) {
         "into the block's own shared memory, but map is 0x%llx"), map);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_2c8488(checks::address map, uint32_t value) {
+PTXGEN_DEVICE void tensormap_replace_tile_b98c4b(checks::address map, uint32_t value) {
   if (!(in_global(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into global memory, but map is 0x%llx"), map);
   if (!(map % 64 == 0))
@@ -40,7 +40,7 @@ PTXGEN_DEVICE void tensormap_replace_tile_2c8488(checks::address map, uint32_t v
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: value must be at most 4, but value is %lld"), value);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_bcf300(checks::address map, uint32_t value) {
+PTXGEN_DEVICE void tensormap_replace_tile_f24ea9(checks::address map, uint32_t value) {
   if (!(in_shared(map)))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must point into the block's own shared memory, but map is "
         "0x%llx"), map);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void tensormap_replace_tile_bcf300(checks::address map, uint32_t v
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: value must be at most 4, but value is %lld"), value);
 }
 
-PTXGEN_DEVICE void tensormap_replace_tile_b55978(checks::address map, uint32_t value) {
+PTXGEN_DEVICE void tensormap_replace_tile_be92f4(checks::address map, uint32_t value) {
   if (!(map % 64 == 0))
     checks::fail(PTXGEN_MESSAGE("tensormap.replace.tile: map must be aligned to 64 bytes, but map is 0x%llx"), map);
   if (!(in_global(map) || in_shared(map)))

@@ -8,14 +8,14 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void vote_sync_7a3aed(uint32_t members) {
+PTXGEN_DEVICE void vote_sync_1746d5(uint32_t members) {
   if (!((members >> checks::laneid()) & 1))
     checks::fail(PTXGEN_MESSAGE("vote.sync: members must include the caller's lane, but members is 0x%llx"), members);
 }
 
-PTXGEN_DEVICE void vote_sync_ballot_b32_4fc083(uint32_t members) {
+PTXGEN_DEVICE void vote_sync_ballot_1746d5(uint32_t members) {
   if (!((members >> checks::laneid()) & 1))
-    checks::fail(PTXGEN_MESSAGE("vote.sync.ballot.b32: members must include the caller's lane, but members is 0x%llx"),
+    checks::fail(PTXGEN_MESSAGE("vote.sync.ballot: members must include the caller's lane, but members is 0x%llx"),
         members);
 }
 

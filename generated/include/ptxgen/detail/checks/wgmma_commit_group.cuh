@@ -8,9 +8,9 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wgmma_commit_group_3088d9() {
+PTXGEN_DEVICE void wgmma_commit_group_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("wgmma.commit_group: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("wgmma.commit_group.sync: all 32 lanes of the warp must make the call"));
 }
 
 } // namespace ptxgen::detail::checks

@@ -8,9 +8,9 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wgmma_fence_c2b33a() {
+PTXGEN_DEVICE void wgmma_fence_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("wgmma.fence: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("wgmma.fence.sync: all 32 lanes of the warp must make the call"));
 }
 
 } // namespace ptxgen::detail::checks

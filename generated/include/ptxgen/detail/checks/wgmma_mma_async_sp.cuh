@@ -8,9 +8,9 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wgmma_mma_async_sp_8f4809() {
+PTXGEN_DEVICE void wgmma_mma_async_sp_sync_e16ea8() {
   if (!(checks::whole_warp()))
-    checks::fail(PTXGEN_MESSAGE("wgmma.mma_async.sp: all 32 lanes of the warp must make the call"));
+    checks::fail(PTXGEN_MESSAGE("wgmma.mma_async.sp.sync: all 32 lanes of the warp must make the call"));
 }
 
 } // namespace ptxgen::detail::checks

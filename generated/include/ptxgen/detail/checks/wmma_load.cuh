@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wmma_load_08d047(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_becd98(checks::address addr) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -17,7 +17,7 @@ PTXGEN_DEVICE void wmma_load_08d047(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_857a9d(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_0a9e2a(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void wmma_load_857a9d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_979367(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_28bd93(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -36,7 +36,7 @@ PTXGEN_DEVICE void wmma_load_979367(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_d826b0(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_1190f3(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void wmma_load_d826b0(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_5c4307(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_87b383(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void wmma_load_5c4307(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_d30e1c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_02551b(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void wmma_load_d30e1c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_d50995(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_6a1c7e(checks::address addr) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void wmma_load_d50995(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_77ae6b(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_dba2fc(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void wmma_load_77ae6b(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_d8ce23(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_ce6a6a(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -107,7 +107,7 @@ PTXGEN_DEVICE void wmma_load_d8ce23(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_509293(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_fe37c4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void wmma_load_509293(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_77ea8c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_02660b(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -135,7 +135,7 @@ PTXGEN_DEVICE void wmma_load_77ea8c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_c13dd2(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_7ca813(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void wmma_load_c13dd2(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f62503(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_0cf5e4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -164,7 +164,7 @@ PTXGEN_DEVICE void wmma_load_f62503(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_d15d1c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f0a42b(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -178,7 +178,7 @@ PTXGEN_DEVICE void wmma_load_d15d1c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_678a42(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_8e6a33(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void wmma_load_678a42(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_2f8405(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_5eef6a(checks::address addr) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void wmma_load_2f8405(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_8d23fb(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_ef51e8(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void wmma_load_8d23fb(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_2243b3(checks::address addr) {
+PTXGEN_DEVICE void wmma_load_fa997e(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -221,7 +221,7 @@ PTXGEN_DEVICE void wmma_load_2243b3(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must be aligned to 4 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_load_0194de(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_cfc76b(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -235,7 +235,7 @@ PTXGEN_DEVICE void wmma_load_0194de(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_26ecc1(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_3396a4(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -249,7 +249,7 @@ PTXGEN_DEVICE void wmma_load_26ecc1(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_903b9f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_4d58bc(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void wmma_load_903b9f(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_e1c7ca(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_971453(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -278,7 +278,7 @@ PTXGEN_DEVICE void wmma_load_e1c7ca(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_bdf9e6(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_99f34c(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -292,7 +292,7 @@ PTXGEN_DEVICE void wmma_load_bdf9e6(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_e633de(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_5e6ddc(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -307,7 +307,7 @@ PTXGEN_DEVICE void wmma_load_e633de(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f678f0(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_ef5579(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void wmma_load_f678f0(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_d100ef(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_1304b6(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -335,7 +335,7 @@ PTXGEN_DEVICE void wmma_load_d100ef(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_67d7b1(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_6dcaae(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -350,7 +350,7 @@ PTXGEN_DEVICE void wmma_load_67d7b1(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_830f14(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d7c05c(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -362,7 +362,7 @@ PTXGEN_DEVICE void wmma_load_830f14(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_65b90b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_efbcd7(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -374,7 +374,7 @@ PTXGEN_DEVICE void wmma_load_65b90b(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_a0679f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_88584d(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -387,7 +387,7 @@ PTXGEN_DEVICE void wmma_load_a0679f(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_66da09(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_9fc17c(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -401,7 +401,7 @@ PTXGEN_DEVICE void wmma_load_66da09(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_41a216(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_6390b3(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -415,7 +415,7 @@ PTXGEN_DEVICE void wmma_load_41a216(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f77548(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_1d5eab(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -430,7 +430,7 @@ PTXGEN_DEVICE void wmma_load_f77548(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_befb13(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a80b0a(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -444,7 +444,7 @@ PTXGEN_DEVICE void wmma_load_befb13(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_e2c53f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a6ec15(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -458,7 +458,7 @@ PTXGEN_DEVICE void wmma_load_e2c53f(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_b90f07(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_617285(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -473,7 +473,7 @@ PTXGEN_DEVICE void wmma_load_b90f07(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_304fe8(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_612a17(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -487,7 +487,7 @@ PTXGEN_DEVICE void wmma_load_304fe8(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_1737f7(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_9d7bd8(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -501,7 +501,7 @@ PTXGEN_DEVICE void wmma_load_1737f7(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_a1e0a9(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_e3b5c0(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -516,7 +516,7 @@ PTXGEN_DEVICE void wmma_load_a1e0a9(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_c9e44b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_81b453(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -530,7 +530,7 @@ PTXGEN_DEVICE void wmma_load_c9e44b(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_897f1c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b12333(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void wmma_load_897f1c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_723b32(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_da0e35(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void wmma_load_723b32(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_f27fe8(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_47fa05(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -573,7 +573,7 @@ PTXGEN_DEVICE void wmma_load_f27fe8(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_b2e4bf(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_776d65(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -587,7 +587,7 @@ PTXGEN_DEVICE void wmma_load_b2e4bf(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_49a091(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_1c4063(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -602,7 +602,7 @@ PTXGEN_DEVICE void wmma_load_49a091(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_19dff7(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b354c4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -616,7 +616,7 @@ PTXGEN_DEVICE void wmma_load_19dff7(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_9dba40(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_2577b4(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -630,7 +630,7 @@ PTXGEN_DEVICE void wmma_load_9dba40(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_12f75b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a0912c(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -645,7 +645,7 @@ PTXGEN_DEVICE void wmma_load_12f75b(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_203e8d(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_35d064(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -659,7 +659,7 @@ PTXGEN_DEVICE void wmma_load_203e8d(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_7c00a1(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_3b377b(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -673,7 +673,7 @@ PTXGEN_DEVICE void wmma_load_7c00a1(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_27ca99(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_fca9eb(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -688,7 +688,7 @@ PTXGEN_DEVICE void wmma_load_27ca99(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_7e9120(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_e352d3(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -702,7 +702,7 @@ PTXGEN_DEVICE void wmma_load_7e9120(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_faf497(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_7571a3(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -716,7 +716,7 @@ PTXGEN_DEVICE void wmma_load_faf497(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_75b98c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f0973b(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -731,7 +731,7 @@ PTXGEN_DEVICE void wmma_load_75b98c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_9bca46(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_017fe4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -743,7 +743,7 @@ PTXGEN_DEVICE void wmma_load_9bca46(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_7d7c59(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_39036f(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -755,7 +755,7 @@ PTXGEN_DEVICE void wmma_load_7d7c59(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_b8a2cd(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_5ee7f5(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -768,7 +768,7 @@ PTXGEN_DEVICE void wmma_load_b8a2cd(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_bf6867(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_4196e4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -782,7 +782,7 @@ PTXGEN_DEVICE void wmma_load_bf6867(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_3b0dd0(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_d7b594(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -796,7 +796,7 @@ PTXGEN_DEVICE void wmma_load_3b0dd0(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_b440cb(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_52530c(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -811,7 +811,7 @@ PTXGEN_DEVICE void wmma_load_b440cb(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_95637c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a86ace(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -825,7 +825,7 @@ PTXGEN_DEVICE void wmma_load_95637c(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_b21b63(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_543b01(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -839,7 +839,7 @@ PTXGEN_DEVICE void wmma_load_b21b63(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_04cc3d(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_2af519(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -854,7 +854,7 @@ PTXGEN_DEVICE void wmma_load_04cc3d(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_aaffc7(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c68be4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.load: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -868,7 +868,7 @@ PTXGEN_DEVICE void wmma_load_aaffc7(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_ea6490(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_f61c84(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -882,7 +882,7 @@ PTXGEN_DEVICE void wmma_load_ea6490(checks::address addr, uint32_t stride) {
         stride);
 }
 
-PTXGEN_DEVICE void wmma_load_1120be(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_9d3182(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.load: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);

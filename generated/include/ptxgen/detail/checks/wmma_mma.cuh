@@ -8,7 +8,12 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wmma_mma_b8c3e6() {
+PTXGEN_DEVICE void wmma_mma_sync_e16ea8() {
+  if (!(checks::whole_warp()))
+    checks::fail(PTXGEN_MESSAGE("wmma.mma.sync: all 32 lanes of the warp must make the call"));
+}
+
+PTXGEN_DEVICE void wmma_mma_e16ea8() {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.mma: all 32 lanes of the warp must make the call"));
 }

@@ -8,7 +8,7 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::checks {
 
-PTXGEN_DEVICE void wmma_store_d_2c90a9(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_becd98(checks::address addr) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -17,7 +17,7 @@ PTXGEN_DEVICE void wmma_store_d_2c90a9(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_fa2df6(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_0a9e2a(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void wmma_store_d_fa2df6(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_5ebe58(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_28bd93(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -36,7 +36,7 @@ PTXGEN_DEVICE void wmma_store_d_5ebe58(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 16 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_3b35d7(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_1190f3(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void wmma_store_d_3b35d7(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_1e80c6(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_87b383(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void wmma_store_d_1e80c6(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_6efc87(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_02551b(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void wmma_store_d_6efc87(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_b29d9a(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_e352d3(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void wmma_store_d_b29d9a(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_97288b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_7571a3(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -107,7 +107,7 @@ PTXGEN_DEVICE void wmma_store_d_97288b(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_e754ca(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_f0973b(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -122,7 +122,7 @@ PTXGEN_DEVICE void wmma_store_d_e754ca(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_f84363(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_b354c4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -136,7 +136,7 @@ PTXGEN_DEVICE void wmma_store_d_f84363(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_ddf672(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_2577b4(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void wmma_store_d_ddf672(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_ad8a33(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_a0912c(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void wmma_store_d_ad8a33(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_71eb2e(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_4196e4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -179,7 +179,7 @@ PTXGEN_DEVICE void wmma_store_d_71eb2e(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_545e3f(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_d7b594(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void wmma_store_d_545e3f(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_24227e(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_52530c(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -208,7 +208,7 @@ PTXGEN_DEVICE void wmma_store_d_24227e(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_80950c(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_612a17(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void wmma_store_d_80950c(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_1d4fc4(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_9d7bd8(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void wmma_store_d_1d4fc4(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_39e974(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_e3b5c0(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -251,7 +251,7 @@ PTXGEN_DEVICE void wmma_store_d_39e974(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_1a0ed8(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_ef5579(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -265,7 +265,7 @@ PTXGEN_DEVICE void wmma_store_d_1a0ed8(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_87d410(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_1304b6(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void wmma_store_d_87d410(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_a372a0(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_6dcaae(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -294,7 +294,7 @@ PTXGEN_DEVICE void wmma_store_d_a372a0(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_574332(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_a86ace(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -308,7 +308,7 @@ PTXGEN_DEVICE void wmma_store_d_574332(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_ca99fa(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_543b01(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -322,7 +322,7 @@ PTXGEN_DEVICE void wmma_store_d_ca99fa(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_ee3f4a(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_2af519(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -337,7 +337,7 @@ PTXGEN_DEVICE void wmma_store_d_ee3f4a(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_9a706d(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_6a1c7e(checks::address addr) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -346,7 +346,7 @@ PTXGEN_DEVICE void wmma_store_d_9a706d(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_2be152(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_dba2fc(checks::address addr) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -355,7 +355,7 @@ PTXGEN_DEVICE void wmma_store_d_2be152(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_552ab6(checks::address addr) {
+PTXGEN_DEVICE void wmma_store_d_ce6a6a(checks::address addr) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);
@@ -365,7 +365,7 @@ PTXGEN_DEVICE void wmma_store_d_552ab6(checks::address addr) {
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must be aligned to 8 bytes, but addr is 0x%llx"), addr);
 }
 
-PTXGEN_DEVICE void wmma_store_d_9ec048(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_c68be4(checks::address addr, uint32_t stride) {
   if (!(checks::whole_warp()))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: all 32 lanes of the warp must make the call"));
   if (!(!in_local(addr)))
@@ -379,7 +379,7 @@ PTXGEN_DEVICE void wmma_store_d_9ec048(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_79e06d(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_f61c84(checks::address addr, uint32_t stride) {
   if (!(in_global(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into global memory, but addr is 0x%llx"), addr);
   if (!(checks::whole_warp()))
@@ -393,7 +393,7 @@ PTXGEN_DEVICE void wmma_store_d_79e06d(checks::address addr, uint32_t stride) {
         "%lld"), stride);
 }
 
-PTXGEN_DEVICE void wmma_store_d_cf262b(checks::address addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_9d3182(checks::address addr, uint32_t stride) {
   if (!(in_shared(addr)))
     checks::fail(PTXGEN_MESSAGE("wmma.store.d: addr must point into the block's own shared memory, but addr is 0x%llx"),
         addr);

@@ -103,34 +103,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -430,34 +430,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override_fallback_3(space_t<
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -757,34 +757,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override_fallback_3(space_t<Spa
     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else

@@ -8,7 +8,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -17,7 +17,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -72,9 +72,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -83,9 +84,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -94,9 +96,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -105,9 +108,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -116,9 +120,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -127,9 +132,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -147,7 +153,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -156,7 +162,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -165,7 +171,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -174,7 +180,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -183,7 +189,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -192,7 +198,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -210,7 +216,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -219,7 +225,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -228,7 +234,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -237,7 +243,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -246,7 +252,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -255,7 +261,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -273,7 +279,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -282,7 +288,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -291,7 +297,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -300,7 +306,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -309,7 +315,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -318,7 +324,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -337,9 +343,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -348,9 +355,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -359,9 +367,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -370,9 +379,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -381,9 +391,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -392,9 +403,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -412,7 +424,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -421,7 +433,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -430,7 +442,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -439,7 +451,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -448,7 +460,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -457,7 +469,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -475,7 +487,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -484,7 +496,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -493,7 +505,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -502,7 +514,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -511,7 +523,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -520,7 +532,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -538,7 +550,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -547,7 +559,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -556,7 +568,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -565,7 +577,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -574,7 +586,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -583,7 +595,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -602,9 +614,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -613,9 +626,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -624,9 +638,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -635,9 +650,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -646,9 +662,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -657,9 +674,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -677,7 +695,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -686,7 +704,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -695,7 +713,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -704,7 +722,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -713,7 +731,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -722,7 +740,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -740,7 +758,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -749,7 +767,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -758,7 +776,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -767,7 +785,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -776,7 +794,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -785,7 +803,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -803,7 +821,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -812,7 +830,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -821,7 +839,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -830,7 +848,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -839,7 +857,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -848,7 +866,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -867,9 +885,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -878,9 +897,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -889,9 +909,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -900,9 +921,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -911,9 +933,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -922,9 +945,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
+        (stride >= 16));
+    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -942,7 +966,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -951,7 +975,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -960,7 +984,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -969,7 +993,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -978,7 +1002,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -987,7 +1011,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1005,7 +1029,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1014,7 +1038,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1023,7 +1047,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1032,7 +1056,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1041,7 +1065,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1050,7 +1074,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1067,7 +1091,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1076,7 +1100,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1085,7 +1109,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1094,7 +1118,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1103,7 +1127,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1112,7 +1136,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1130,7 +1154,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1139,7 +1163,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1148,7 +1172,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1157,7 +1181,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1166,7 +1190,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1175,7 +1199,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1193,7 +1217,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1202,7 +1226,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1211,7 +1235,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1220,7 +1244,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1229,7 +1253,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1238,7 +1262,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1256,7 +1280,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1265,7 +1289,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1274,7 +1298,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1283,7 +1307,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1292,7 +1316,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1301,7 +1325,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1319,7 +1343,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1328,7 +1352,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1337,7 +1361,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1346,7 +1370,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1355,7 +1379,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1364,7 +1388,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1382,7 +1406,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1391,7 +1415,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1400,7 +1424,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1409,7 +1433,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1418,7 +1442,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1427,7 +1451,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),

@@ -16,7 +16,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
@@ -73,7 +73,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{},
       map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -169,9 +169,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
       map, base, sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -181,9 +181,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
           detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -193,9 +193,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
           detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -206,7 +206,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -255,7 +255,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
@@ -286,7 +286,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -319,7 +319,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
@@ -374,7 +374,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
@@ -431,7 +431,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
@@ -486,7 +486,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -540,7 +540,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_7c7790(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
@@ -596,7 +596,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -649,7 +649,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
@@ -704,7 +704,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
     const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -742,9 +742,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
       sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -754,9 +754,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
           detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -766,9 +766,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
           detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -779,7 +779,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -828,7 +828,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
@@ -863,7 +863,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
@@ -921,7 +921,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
@@ -978,7 +978,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
@@ -1034,7 +1034,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
     const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1133,9 +1133,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
       sizes, strides, strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 16",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
           detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_f8d4bf(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1145,9 +1145,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 256",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
           detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_c7e66f(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1158,9 +1158,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT("cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
+      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
           detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_ab987a(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1171,7 +1171,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1222,7 +1222,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1259,7 +1259,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
@@ -1318,7 +1318,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1376,7 +1376,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(space_t<S
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_a9ef3c(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

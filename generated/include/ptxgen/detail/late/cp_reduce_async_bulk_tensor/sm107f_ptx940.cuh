@@ -23,7 +23,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -140,9 +140,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -156,9 +156,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -172,9 +172,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -188,7 +188,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -250,7 +250,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -326,7 +326,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -371,9 +371,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 16",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
         detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_54fca6(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -386,9 +386,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 256",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
         detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_e11254(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -401,9 +401,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT("cp.reduce.async.bulk.tensor: strides_high must be below 4096",
+    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
         detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_333df8(base, src, map,
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -417,7 +417,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -477,7 +477,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -543,7 +543,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -672,7 +672,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_7e7c4e(src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -736,7 +736,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -802,7 +802,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_b849c7(base, src, map));
+  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

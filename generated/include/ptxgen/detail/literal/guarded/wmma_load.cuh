@@ -9,7 +9,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -19,7 +19,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -29,7 +29,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -79,10 +79,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -92,10 +92,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -105,10 +105,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -118,10 +118,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -131,10 +131,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -144,10 +144,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
         "{%0}, [%1]; }"
@@ -177,7 +177,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
         "{%0}, [%1]; }"
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
@@ -197,7 +197,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
@@ -217,7 +217,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
@@ -237,7 +237,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -247,7 +247,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -257,7 +257,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -267,7 +267,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -277,7 +277,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -307,7 +307,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -317,7 +317,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -337,7 +337,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -347,7 +347,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -357,7 +357,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -377,10 +377,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -390,10 +390,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -403,10 +403,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -416,10 +416,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -429,10 +429,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -442,10 +442,10 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -465,7 +465,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
         "{%0}, [%1]; }"
@@ -475,7 +475,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
         "{%0}, [%1]; }"
@@ -485,7 +485,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
@@ -495,7 +495,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
@@ -505,7 +505,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
@@ -515,7 +515,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
@@ -535,7 +535,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -545,7 +545,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -555,7 +555,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -565,7 +565,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -575,7 +575,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -585,7 +585,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -605,7 +605,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -615,7 +615,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -625,7 +625,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -635,7 +635,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -645,7 +645,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -655,7 +655,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -675,10 +675,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -688,10 +688,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -701,10 +701,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -714,10 +714,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -727,10 +727,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -740,10 +740,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -763,7 +763,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -773,7 +773,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -783,7 +783,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -793,7 +793,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -803,7 +803,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -813,7 +813,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -833,7 +833,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
         "{%0}, [%1]; }"
@@ -843,7 +843,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
         "{%0}, [%1]; }"
@@ -853,7 +853,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
@@ -863,7 +863,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
@@ -873,7 +873,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
@@ -883,7 +883,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
@@ -903,7 +903,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -913,7 +913,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d50995(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -923,7 +923,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -933,7 +933,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ae6b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -943,7 +943,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -953,7 +953,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d8ce23(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -973,10 +973,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -986,10 +986,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_509293(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -999,10 +999,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -1012,10 +1012,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_77ea8c(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -1025,10 +1025,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -1038,10 +1038,10 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    if (detail::bit(guard)) PTXGEN_EXPECT("wmma.load: stride must be 0, or else stride must be at least 16",
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
+    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
         (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c13dd2(addr, stride));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -1061,7 +1061,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1071,7 +1071,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1081,7 +1081,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -1091,7 +1091,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -1101,7 +1101,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -1111,7 +1111,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -1131,7 +1131,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
         "{%0}, [%1]; }"
@@ -1141,7 +1141,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2f8405(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
         "{%0}, [%1]; }"
@@ -1151,7 +1151,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
@@ -1161,7 +1161,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8d23fb(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
@@ -1171,7 +1171,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
@@ -1181,7 +1181,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2243b3(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
@@ -1200,7 +1200,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1210,7 +1210,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1220,7 +1220,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1230,7 +1230,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1240,7 +1240,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1250,7 +1250,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1270,7 +1270,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1280,7 +1280,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1290,7 +1290,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1300,7 +1300,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1310,7 +1310,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1320,7 +1320,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1340,7 +1340,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1350,7 +1350,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1360,7 +1360,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1370,7 +1370,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1380,7 +1380,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1390,7 +1390,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1410,7 +1410,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1420,7 +1420,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1430,7 +1430,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1440,7 +1440,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1450,7 +1450,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1460,7 +1460,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1480,7 +1480,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1490,7 +1490,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1500,7 +1500,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1510,7 +1510,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1520,7 +1520,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1530,7 +1530,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1550,7 +1550,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1560,7 +1560,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_08d047(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1570,7 +1570,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1580,7 +1580,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_857a9d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1590,7 +1590,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1600,7 +1600,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_979367(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
