@@ -82,7 +82,16 @@ def test_good_and_unknown_values_leave_the_code_as_it_is_without_the_checks():
     assert opcodes[0] == opcodes[1] and "bfe.u32" in opcodes[0]
 
 
-@pytest.mark.parametrize(("compiler", "flag"), [("nvrtc", "-G"), ("clang++-22", "-O0"), ("nvrtc-12.9", "-lineinfo")])
+@pytest.mark.parametrize(
+    ("compiler", "flag"),
+    [
+        ("nvrtc", "-G"),
+        ("nvrtc", "--Ofast-compile=max"),
+        ("nvcc", "-Xcicc=-O0"),
+        ("clang++-22", "-O0"),
+        ("nvrtc-12.9", "-lineinfo"),
+    ],
+)
 def test_a_compiler_that_cannot_tell_refuses_nothing(compiler, flag):
     assert not any(refusals(compiled(compiler, WRAPPERS + HELPER + kernels(["part(n); part(4)"]), flag)))
 
@@ -137,6 +146,11 @@ def test_by_a_setting_plain_functions_refuse_constants_and_check_as_they_run(tmp
         ("ptx.call('bar.sync', 15, u32)", "ptx.call('bar.sync', 17, u32)", "id must be from 0 to 15, but id is 17"),
         ("ptx.bar_sync(17, guard=False)", "ptx.bar_sync(17, guard=pred)", "id must be from 0 to 15"),
         ("ptx.mbarrier_wait_parity(barrier, 1)", "ptx.mbarrier_wait_parity(barrier, 2)", "0 or 1"),
+        (
+            "ptx.sust_b_2d(u64, (4, 3), u32, bounds='trap')",
+            "ptx.sust_b_2d(u64, (3, 4), u32, bounds='trap')",
+            r"coords\[0\] is 3",
+        ),
         ("ptx.createpolicy_fractional_L2_evict_last(0.5)", "ptx.createpolicy_fractional_L2_evict_last(1.5)", "is 1.5"),
     ],
 )
@@ -217,12 +231,13 @@ def test_diff_tells_whether_a_constant_may_stop_building(tmp_path, new, is_break
         ('"bar.sync %0;" :: "r"(17)', "in bar.sync, id must be from 0 to 15, but id is 17"),
         ('"bar.sync 1, %0;" :: "n"(Threads)', "ptxas checks its constant (threads must be a multiple of 32)"),
         ('"bar.sync %0, %1;" :: "n"(LAST), "r"(Threads)', ""),
+        ('"mbarrier.arrive.b64 _, [%0];" :: "l"(p)', "without a result, mbarrier.arrive.b64 may reach another block"),
+        ('"mbarrier.arrive.shared.b64 _, [%0];" :: "r"(n)', ""),
     ],
 )
-def test_migrate_leaves_what_ptxas_refuses_or_may(tmp_path, project, statement, reason):
-    (source := tmp_path / "k.cu").write_text(
-        f'#define LAST 15\ntemplate <int Threads> __device__ void f() {{ asm volatile({statement} : "memory"); }}\n'
-    )
+def test_migrate_leaves_what_a_wrapper_would_check_otherwise(tmp_path, project, statement, reason):
+    head = "#define LAST 15\ntemplate <int Threads> __device__ void f(unsigned long long* p, unsigned n)"
+    (source := tmp_path / "k.cu").write_text(f'{head} {{ asm volatile({statement} : "memory"); }}\n')
     for into in (None, tmp_path / "ptx.cuh"):
         (outcome,) = project.migrate([source], into=into).outcomes
         assert outcome.migrated == (not reason) and outcome.reason.startswith(reason)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ptxgen.core.expectations import LowBits, broken
+from ptxgen.core.expectations import LowBits, broken, elements
 from tests import specs
 
 COPY = """
@@ -71,6 +71,15 @@ def test_the_modifiers_settle_which_forms_have_a_test_and_its_numbers(tmp_path):
     assert [[one.test for one in form] for form in found] == [[], ["dst % 8 == 0"], ["dst % 16 == 0"]]
 
 
+def test_a_test_of_a_vector_is_one_for_each_element(tmp_path):
+    _, two, four = expectations(tmp_path, "data[i] <= data[0] + size if vec")
+    assert [one.test for one in two] == ["data[0] <= data[0] + size", "data[1] <= data[0] + size"]
+    known = {"size": 1, **elements({"data": [4, 5, 3, 6]})}
+    assert [one.complaint(known) for one in broken(four, known)] == [
+        "data[3] must be at most data[0] + size, but data[3] is 6, data[0] is 4 and size is 1"
+    ]
+
+
 @pytest.mark.parametrize(
     ("test", "message"),
     [
@@ -80,7 +89,11 @@ def test_the_modifiers_settle_which_forms_have_a_test_and_its_numbers(tmp_path):
         ("exec(size)", "unknown function 'exec'"),
         ("size > 0 if vex", "unknown modifier 'vex'"),
         ("size > vec", "vec is a modifier; write number(vec)"),
-        ("done == 1", "a test can read only single inputs"),
+        ("done == 1", "a test can read only inputs"),
+        ("data > 0 if vec", "data is a vector; write data[0] for one element, or data[i] for each"),
+        ("data[2] > 0 if vec", "a form has no data[2]"),
+        ("size[i] > 0", "a form has no size[i]"),
+        ("data[size] > 0 if vec", "a test has only numbers, names, operators and comparisons"),
         ("in_shared(size)", "in_shared(size) has no value here"),
         ("size % 0 == 0", "the divisor must be a positive number"),
         ("size < 9**9**9", "is no number of 64 bits"),

@@ -196,11 +196,11 @@ class Variant:
 
         def of(row: Row) -> tuple[Expectation, ...]:
             operands = (form := Form(self, row)).operands
-            found = []
+            found: list[Expectation] = []
             for entry in self.expects:
                 if self.test(entry.when)(row) and all(name in operands or name in others for name in entry.names):
                     with located(entry.where):
-                        found.append(entry.resolve(operands, form.__getitem__, self.tables.types))
+                        found += entry.resolve(operands, form.__getitem__, self.tables.types)
             return expectations.completed(found, operands.values() if form.effect == "memory" else ())
 
         return _remembering(self.reads({*self.shaping, *names, "effect"}), of)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from ptxgen.core import expectations
 from ptxgen.core.conditions import Row
-from ptxgen.core.expectations import Expectation
+from ptxgen.core.expectations import Element, Expectation
 from ptxgen.core.model import Variant
 from ptxgen.core.operands import Operand
 from ptxgen.core.waits import Wait
@@ -26,6 +26,7 @@ from ptxgen.cxx.asm import Statement
 from ptxgen.cxx.cases import Case
 from ptxgen.spelling import names
 
+_EACH = "element_"  # the variable of a loop over a vector
 # The functions of templates/cuda/checks.j2 that give the surroundings.
 _SURROUNDINGS = {name: f"checks::{name}()" for name in (expectations.LANE, expectations.WARPS, expectations.WHOLE_WARP)}
 
@@ -47,7 +48,7 @@ class Test:
     sentence: str
     condition: str
     is_about_numbers: bool
-    variable: str  # that of the first input which it reads; empty if it reads only immediates
+    variable: str  # if so, that of the first input which it reads; empty if it reads only immediates
     shown: tuple[Shown, ...]
 
 
@@ -75,6 +76,7 @@ class ValueCheck(NamedTuple):
     constants: tuple[Test, ...]  # those that a compiler may settle
     checker: Checker
     arguments: tuple[str, ...]
+    loop: tuple[str, str] | None  # for a test of each element: the variable that holds it, and the vector
 
 
 def support(stem: str) -> str:
@@ -92,28 +94,38 @@ def short_opcode(variant: Variant) -> str:
 
 def of_case(case: Case, statement: Statement, macro: str) -> list[ValueCheck]:
     opcode, found = short_opcode(case.leaf.variant), []
-    for rows, expected in _grouped(case).items():
+    for (rows, vector, is_for_each), expected in _grouped(case).items():
         given = {name: _typed(operand, statement) for name, operand in _operands(expected).items()}
         values = {expectations.TARGET: f"{macro}_SM", **given}
-        variables = {name: statement.arguments[name].variable for name in given}
+        variables = {name: argument.variable for name, argument in statement.arguments.items()}
         constants = tuple(test(one, opcode, values, variables) for one in expected if one.is_about_numbers)
         checker = _checker(opcode, tuple(expected), macro)
-        found.append(ValueCheck(macro, case.tag_test(rows), constants, checker, tuple(given.values())))
+        loop = (_EACH, statement.arguments[vector].value) if is_for_each else None
+        found.append(ValueCheck(macro, case.tag_test(rows), constants, checker, tuple(given.values()), loop))
     return found
 
 
-def _grouped(case: Case) -> Mapping[tuple[Row, ...], Sequence[Expectation]]:
-    """The expectations of a branch, under the rows that have them."""
+class _Group(NamedTuple):
+    """What the expectations of one checker share. A vector has its own, so that one call serves all its lengths."""
+
+    rows: tuple[Row, ...]  # that have them
+    vector: str = ""  # whose elements they read
+    is_for_each: bool = False
+
+
+def _grouped(case: Case) -> Mapping[_Group, Sequence[Expectation]]:
     rows_of: dict[int, list[Row]] = {}  # by the identity of their expectations, which costs less than their hash
     for row in case.leaf.rows:
         rows_of.setdefault(id(case.leaf.variant.expectations_of(row)), []).append(row)
     having: dict[str, tuple[Expectation, list[Row]]] = {}
     for rows in rows_of.values():
-        for expectation in case.leaf.variant.expectations_of(rows[0]):
+        for expectation in dict.fromkeys(one.general or one for one in case.leaf.variant.expectations_of(rows[0])):
             having.setdefault(expectation.test, (expectation, []))[1].extend(rows)
-    found: dict[tuple[Row, ...], list[Expectation]] = {}
+    found: dict[_Group, list[Expectation]] = {}
     for expectation, rows in having.values():
-        found.setdefault(tuple(rows), []).append(expectation)
+        element = min(expectation.elements, key=lambda one: one.index is not None, default=None)  # `a[i]` if any
+        group = _Group(tuple(rows), element.vector, element.index is None) if element else _Group(tuple(rows))
+        found.setdefault(group, []).append(expectation)
     return found
 
 
@@ -123,10 +135,12 @@ def _operands(expected: Sequence[Expectation]) -> dict[str, Operand]:
 
 def _typed(operand: Operand, statement: Statement) -> str:
     """Its argument: an address as the caller passed it, and a number in the operand's own type."""
-    argument = statement.arguments[operand.name]
-    if argument.is_concrete or operand.space:
-        return argument.value
-    return f"detail::to<{_scalar(operand)}>({argument.value})"
+    if isinstance(operand, Element):
+        value, is_concrete, _ = statement.arguments[operand.vector]
+        value = _EACH if operand.index is None else f"{value}[{operand.index}]"
+    else:
+        value, is_concrete, _ = statement.arguments[operand.name]
+    return value if is_concrete or operand.space else f"detail::to<{_scalar(operand)}>({value})"
 
 
 def _scalar(operand: Operand) -> str:
@@ -138,7 +152,7 @@ def _scalar(operand: Operand) -> str:
 def _checker(opcode: str, expected: tuple[Expectation, ...], macro: str) -> Checker:
     """Its name follows from its contents, so that the wrappers with the same tests share it."""
     operands = _operands(expected)
-    variables = {name: names.variable(name) for name in operands}
+    variables = {name: names.variable(name.replace("[", "_").removesuffix("]")) for name in operands}
     types = ("checks::address" if operand.space else _scalar(operand) for operand in operands.values())
     parameters = tuple(f"{type_} {name}" for type_, name in zip(types, variables.values(), strict=True))
     values = {expectations.TARGET: f"{macro}_SM", **variables}
@@ -153,7 +167,8 @@ def test(expectation: Expectation, opcode: str, values: Mapping[str, str], varia
     `variables` has what a function assigns to in order to change an input.
     """
     condition = expectation.condition({**_SURROUNDINGS, **values})
-    variable = next((variables[operand.name] for operand in expectation.operands if operand.role == "in"), "")
+    inputs = (operand for operand in expectation.operands if operand.role == "in" and expectation.is_about_numbers)
+    variable = next((variables[operand.name] for operand in inputs), "")
     are_masks = expectations.LANE in expectation.test
     shown = tuple(_shown(operand, values, are_masks) for operand in expectation.operands)
     return Test(opcode, expectation.sentence, condition, expectation.is_about_numbers, variable, shown)

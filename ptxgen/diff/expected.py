@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxgen.core.expectations import SURROUNDINGS, Expectation, broken
+from ptxgen.core.expectations import SURROUNDINGS, Expectation, broken, elements
 from ptxgen.core.model import Form
 from ptxgen.errors import listing
 
@@ -22,7 +22,7 @@ def between(old: Form, new: Form) -> Difference | None:
         return None
     gone = [expectation for key, expectation in before.items() if key not in after]
     fresh = [expectation for key, expectation in after.items() if key not in before]
-    is_breaking = any(_refuses_more(one, old.expectations) for one in fresh if one.is_about_numbers)
+    is_breaking = any(_refuses_more(one, old.expectations) for one in fresh if one.reads_a_number)
     said = (listing((expectation.sentence for expectation in side), "and") or "nothing" for side in (gone, fresh))
     return Difference(next(said), next(said), is_breaking)
 
@@ -30,6 +30,8 @@ def between(old: Form, new: Form) -> Difference | None:
 def _stated(form: Form) -> dict[str, Expectation]:
     """By their test with the operands' places for their names, since a new name changes nothing for a caller."""
     places = {name: name for name in SURROUNDINGS} | {name: f"#{place}" for place, name in enumerate(form.operands)}
+    vectors = {name: [f"{places[name]}[{n}]" for n in range(one.count or 0)] for name, one in form.operands.items()}
+    places |= elements(vectors)
     return {expectation.condition(places): expectation for expectation in form.expectations if expectation.stated}
 
 
@@ -38,4 +40,4 @@ def _refuses_more(fresh: Expectation, old: Sequence[Expectation]) -> bool:
     if len(fresh.operands) != 1:
         return True
     tried = ({fresh.operands[0].name: number} for expectation in (fresh, *old) for number in expectation.edges)
-    return any(not fresh.holds(known) and not broken(old, known) for known in tried)
+    return any(fresh.holds(known) is False and not broken(old, known) for known in tried)

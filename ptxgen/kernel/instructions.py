@@ -24,7 +24,8 @@ class Pattern:
     positions: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     results: tuple[int, ...] = ()  # the atoms that it writes
     formulas: Mapping[str, list[Formula]] = field(default_factory=dict)
-    asked: tuple[str, ...] = ()  # the operands whose values a rule may ask for
+    # The values that a rule may ask for, each as the name of an operand and the index of its element.
+    asked: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     is_control_flow: bool = False
 
 
@@ -63,5 +64,8 @@ class Patterns:
         computed = formulas.of(form) if is_whole and form.effect == "pure" and "!" not in operands else {}
         is_copy = bool(computed) and all(isinstance(part, Input) for parts in computed.values() for part in parts)
         action = replace(Action.of(opcode, [form]), is_copy=is_copy, discards_result="_" in given.values())
-        asked = tuple(name for name in action.asked if len(positions.get(name, ())) == 1)
+        asked = {name: (name, 0) for name in action.asked if len(positions.get(name, ())) == 1}
+        for element in (element for expectation in action.expectations for element in expectation.elements):
+            if element.index is not None and len(positions.get(element.vector, ())) == own[element.vector].count:
+                asked[element.name] = element.vector, element.index
         return Pattern(action, positions, results, computed, asked)

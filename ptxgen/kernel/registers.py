@@ -87,7 +87,11 @@ class Registers:
 
     def _needed(self, blocks: Sequence[Sequence[Instruction]]) -> set[str]:
         instructions = [instruction for block in blocks for instruction in block]
-        pending = [own.names[own.pattern.positions[key][0]] for own in instructions for key in own.pattern.asked]
+        pending = [
+            own.names[own.pattern.positions[key][element]]
+            for own in instructions
+            for key, element in own.pattern.asked.values()
+        ]
         pending += [own.guard for own in instructions if own.guard and own.pattern.action.effect != "pure"]
         found: set[str] = set()
         while pending:
@@ -167,7 +171,7 @@ class Registers:
         pattern, names = instruction.pattern, instruction.names
         test = self.guard(instruction)
         running = present & test.may_be(True) if test else present
-        asked = {key: self._operand(instruction, key) for key in pattern.asked}
+        asked = {name: self._operand(instruction, *place) for name, place in pattern.asked.items()}
         if not self._followed.isdisjoint(written := instruction.written):
             results = dict(self._results(instruction, running))
             for name in written:

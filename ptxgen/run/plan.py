@@ -175,5 +175,7 @@ def recipe_of(site: Site, immediates: dict[str, int], cases: list[Case], count: 
     modifiers = {name: form[name] for name in sorted(read - own)}
     known: tuple[tuple[str, str | int], ...] = (*modifiers.items(), *immediates.items())
     operands = tuple(_of_role(site, "in", "out", "inout"))
-    expected = tuple(expectation for expectation in form.expectations if expectation.is_about_numbers)
+    expected = tuple(
+        expectation for expectation in form.expectations if expectation.is_about_numbers or expectation.elements
+    )
     return Recipe(operands, known, variant.reference, variant.inputs, tuple(cases), count, expected=expected)

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from ptxgen.core import expectations
+from ptxgen.core.expectations import Element
 from ptxgen.core.operands import Operand
 from ptxgen.core.references import Bits, Case, Given, Program
 from ptxgen.errors import InputError, Invalid, Location, located
@@ -136,9 +137,11 @@ class Recipe:
         return contents
 
     def _broken(self, contents: Contents, lane: int) -> list[expectations.Expectation]:
-        return (
-            expectations.broken(self.expected, self._scope(contents, lane, _NO_DRAWS).values) if self.expected else []
-        )
+        if not self.expected:
+            return []
+        values = self._scope(contents, lane, _NO_DRAWS).values
+        vectors = {name: value for name, value in values.items() if isinstance(value, list)}
+        return expectations.broken(self.expected, {**values, **expectations.elements(vectors)})
 
     def _fit(self, contents: Contents, lane: int, rng: Random) -> None:
         """Draws again for the operands that break an expectation, from the edges of its test and between them."""
@@ -146,9 +149,16 @@ class Recipe:
             if not (broken := self._broken(contents, lane)):
                 return
             edges = broken[0].edges
-            for name in (operand.name for operand in broken[0].operands if operand.role == "in"):
+            for operand in (operand for operand in broken[0].operands if operand.role == "in"):
                 number = rng.choice(edges) if rng.randrange(4) == 0 else rng.randint(0, edges[-1] // 2)
-                contents[name] = self.codecs[name].encode(number, 1)
+                name, index = (
+                    (operand.vector, operand.index or 0) if isinstance(operand, Element) else (operand.name, 0)
+                )
+                held, before = self.codecs[name], contents[name]
+                assert isinstance(before, bytes)
+                contents[name] = (
+                    before[: index * held.size] + held.encode(number, 1) + before[(index + 1) * held.size :]
+                )
 
     def _scope(self, contents: Contents, lane: int, rng: Random) -> Scope:
         values: dict[str, Any] = {LANE: lane, **dict(self.known)}

@@ -37,11 +37,13 @@ class Constants(NamedTuple):
 def of(choice: Choice, request: Request, build: Build) -> Constants | None:
     """None if the call has nothing to check."""
     form = choice.candidate.form
-    expected = [expectation for expectation in form.expectations if any(not one.space for one in expectation.operands)]
+    expected = [expectation for expectation in form.expectations if expectation.reads_a_number]
     if not expected or (request.guard is not None and is_off(request.guard)):
         return None
     read = {operand.name for expectation in expected for operand in expectation.operands}
-    given = {name: value for name, value in choice.given.items() if name in read and isinstance(value, Value)}
+    vectors = {name: argument for name, argument in choice.given.items() if isinstance(argument, list)}
+    arguments = {**choice.given, **expectations.elements(vectors)}
+    given = {name: value for name, value in arguments.items() if name in read and isinstance(value, Value)}
     defaults = {name: value.number for name, value in given.items() if value.position < 0 and value.number is not None}
     target = form.variant.tables.targets.by_name[build.target].number
     positions = {name: value.position for name, value in given.items() if value.position >= 0}

@@ -56,6 +56,14 @@ expects:
   - not in_cluster(map)
   - base % 16 == 0
   - strides_high < 16 ** (number(dim) - 1) if dim<=4
+  - sizes[i] < 256
+  - coords[i] == 0 if sizes
+  - coords[i] >= 0 if to=global and not sizes and mode!=tile::scatter4
+  - coords[i] >= 0 or sm == 107 if mode=tile::scatter4
+  - offsets[i] < 256 if mode=im2col and dim=4d
+  - offsets[i] < 32 if mode=im2col and dim=5d or mode=im2col::w::128
+  - offsets[0] < 512 if mode=im2col::w
+  - offsets[1] < 32 if mode=im2col::w
   - barrier % 8 == 0
 rules:
   mode=tile::gather4|tile::scatter4: dim=2d

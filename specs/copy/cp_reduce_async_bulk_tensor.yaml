@@ -34,6 +34,9 @@ expects:
   - not in_cluster(map)
   - base % 16 == 0
   - strides_high < 16 ** (number(dim) - 1) if dim<=4
+  - sizes[i] < 256
+  - coords[i] == 0 if sizes
+  - coords[i] >= 0 if not sizes
 rules:
   mode!=tile: dim>=3
   sizes: base and mode=tile

@@ -40,6 +40,8 @@ expects:
   - size % 16 == 0
   - counter % 256 == 0
   - strides_high < 16 ** (number(dim) - 1) if dim!=5d
+  - sizes[i] < 256
+  - coordinates[i] == 0 if override
   - map % 64 == 0
   - in_global(map)
   - bar % 8 == 0

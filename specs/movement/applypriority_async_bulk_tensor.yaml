@@ -36,6 +36,12 @@ expects:
   - not in_cluster(map)
   - base % 16 == 0
   - strides_high < 16 ** (number(dim) - 1) if dim<=4
+  - sizes[i] < 256
+  - coords[i] == 0 if sizes
+  - offsets[i] < 256 if mode=im2col and dim=4d
+  - offsets[i] < 32 if mode=im2col and dim=5d or mode=im2col::w::128
+  - offsets[0] < 512 if mode=im2col::w
+  - offsets[1] < 32 if mode=im2col::w
 protocol:
   - unordered
   - not_local map

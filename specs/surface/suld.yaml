@@ -29,6 +29,9 @@ operands:
   texel: local <type>[vec]
   processors: local u32
   never: local pred
+expects:
+  - coords[0] % (bits(d) * count(d) // 8) == 0 if geom=1d|2d|3d
+  - coords[1] % (bits(d) * count(d) // 8) == 0 if geom=a1d|a2d
 variants:
   - syntax: suld.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> d, [surface, coords]
     call: suld_b_<geom>(d, surface, coords, cop, bounds)

@@ -19,7 +19,7 @@ requires:
   op=min|max and type=u64|s64|b64: sm_50 ptx 8.1
 operands:
   surface: u64 -- A `cudaSurfaceObject_t`.
-  coords: s32[rank] -- The place.
+  coords: s32[rank] -- The place. In `sured_b`, its `x` counts bytes.
   value: <type> -- What to combine into it.
 variants:
   - syntax: sured.b.<op>.<geom>.<type>.<bounds> [surface, coords], value
@@ -28,6 +28,7 @@ variants:
       op=and|or: type=b32
       type=b32: op=and|or
       type=s64: op=min|max
+    expects: coords[0] % (bits(value) // 8) == 0
   - syntax: sured.p.<op>.<geom>.<type>.<bounds> [surface, coords], value
     summary: Combines a value into a sample of a surface, whose format says whether it is signed.
     modifiers: {type: b32 b64}
@@ -44,8 +45,6 @@ reference: |
   old = surface[clamp(place, 0, 3)]
   new = {"add": old + value, "min": min(old, value), "max": max(old, value), "and": old & value, "or": old | value}[op]
   if not dropped: surface[clamp(place, 0, 3)] = new
-pitfalls:
-  - In `sured_b`, the `x` coordinate counts bytes and must be a multiple of the value's size.
 example: |
   __device__ void count(cudaSurfaceObject_t histogram, int x, int y) {
     ptxgen::sured_b_2d(ptxgen::op_add, histogram, {4 * x, y}, 1u, ptxgen::bounds_zero);

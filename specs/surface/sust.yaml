@@ -24,6 +24,9 @@ variants:
     operands:
       coords: s32[rank] -- Where to write, with `x` in bytes.
       value: <type>[vec] -- The data.
+    expects:
+      - coords[0] % (bits(value) * count(value) // 8) == 0 if geom=1d|2d|3d
+      - coords[1] % (bits(value) * count(value) // 8) == 0 if geom=a1d|a2d
   - syntax: sust.p.<geom>{.<vec>}.b32.<bounds> [surface, coords], value
     summary: Stores one sample to a surface, converting it to the surface's format.
     modifiers: {geom: 1d 2d 3d}

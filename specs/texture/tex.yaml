@@ -43,6 +43,10 @@ operands:
   dy: f32[axes] -- Their gradient along y.
   offset: s32[axes] -- Texels to add, from -8 to 7.
   depth: f32 -- What to compare each texel with.
+expects:
+  - -8 <= offset[0] <= 7
+  - -8 <= offset[1] <= 7 if geom!=1d|a1d
+  - -8 <= offset[2] <= 7 if geom=3d
 call: tex_<mip>_<geom>(d, resident, texture, layer, sample, coords, lod, dx, dy, offset, depth)
 variants:
   - syntax: tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx, dy}{, offset}{, depth}

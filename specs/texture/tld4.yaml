@@ -26,6 +26,7 @@ operands:
   coords: f32[rank] -- Where to sample.
   offset: s32[2] -- Texels to add, from -8 to 7.
   depth: f32 -- What to compare each texel with.
+expects: -8 <= offset[i] <= 7
 call: tld4_<geom>(component, d, resident, texture, layer, coords, offset, depth)
 variants:
   - syntax: tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, coords]{, offset}{, depth}

@@ -76,7 +76,7 @@ Combines a value into a sample of a surface, whose format says whether it is sig
      - A ``cudaSurfaceObject_t``.
    * - ``coords``
      - ``s32``, array of 1, 2 or 4
-     - The place.
+     - The place. In ``sured_b``, its ``x`` counts bytes.
    * - ``value``
      - ``u32``, ``s32``, ``u64``, ``s64``, ``b32`` or ``b64``
      - What to combine into it.

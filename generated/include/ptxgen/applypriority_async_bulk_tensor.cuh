@@ -151,6 +151,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim "
@@ -181,6 +184,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(strides_high, "applypriority.async.bulk.tensor: strides_high must be below 16",
@@ -336,12 +342,14 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], "
         "{%5, %6};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, "
         "%5}], {%6, %7, %8};"
       :
@@ -388,6 +396,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
         "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
@@ -395,6 +404,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
         "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
@@ -432,6 +442,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(spac
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -484,6 +495,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
@@ -535,6 +547,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -587,6 +600,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address "

@@ -141,11 +141,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(space_t<Space>, const
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
@@ -253,6 +255,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const vo
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
           "%7;"
         :
@@ -260,6 +263,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const vo
           "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
           "%7, %8}, %9;"
         :

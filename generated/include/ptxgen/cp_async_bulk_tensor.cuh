@@ -786,6 +786,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* 
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
       true);
   if constexpr (CoordsCount == 1) {
@@ -1434,6 +1435,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
@@ -1573,6 +1575,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
@@ -1583,6 +1586,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
@@ -1594,6 +1598,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
@@ -1605,6 +1610,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
@@ -1616,6 +1622,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
@@ -1628,6 +1635,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
@@ -1677,6 +1685,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -1694,6 +1703,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -1704,6 +1714,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9 "
@@ -1715,6 +1726,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
@@ -1732,6 +1744,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
@@ -1742,6 +1755,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11 "
@@ -1835,6 +1849,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -1845,6 +1860,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -1863,6 +1879,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 "
@@ -1872,6 +1889,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 "
@@ -2015,6 +2033,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
@@ -2026,6 +2045,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
@@ -2038,6 +2058,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -2049,6 +2070,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
@@ -2060,6 +2082,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
@@ -2072,6 +2095,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -2121,6 +2145,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -2138,6 +2163,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -2148,6 +2174,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint "
@@ -2159,6 +2186,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
@@ -2178,6 +2206,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
@@ -2189,6 +2218,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint "
@@ -2287,6 +2317,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -2297,6 +2328,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
@@ -2315,6 +2347,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
@@ -2325,6 +2358,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint "
@@ -2405,6 +2439,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(space_t<To>, space_t<From
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
@@ -2454,6 +2489,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(space_t<To>
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {

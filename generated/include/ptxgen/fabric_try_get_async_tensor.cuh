@@ -135,6 +135,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -176,6 +179,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -365,6 +371,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -407,6 +416,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);

@@ -151,6 +151,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -192,6 +195,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -388,6 +394,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -431,6 +440,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -632,6 +644,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -674,6 +689,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -883,6 +901,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -927,6 +948,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -1128,6 +1152,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1169,6 +1196,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -1365,6 +1395,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1408,6 +1441,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -1609,6 +1645,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1651,6 +1690,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
@@ -1861,6 +1903,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1905,6 +1950,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);

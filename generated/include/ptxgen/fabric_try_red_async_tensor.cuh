@@ -170,6 +170,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -216,6 +219,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -432,6 +438,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -480,6 +489,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -700,6 +712,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -747,6 +762,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -975,6 +993,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1024,6 +1045,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1244,6 +1268,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1290,6 +1317,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1508,6 +1538,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1556,6 +1589,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1778,6 +1814,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1825,6 +1864,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -2054,6 +2096,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
   PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
   PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2103,6 +2148,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {

@@ -14,6 +14,9 @@
 #include "detail/hazards/suld.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
+#ifdef PTXGEN_CHECKED
+#include "detail/checks/suld.cuh"
+#endif
 
 #define PTXGEN_HAS_SULD_B_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SULD_B_2D (PTXGEN_SM > 0)
@@ -63,6 +66,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -71,6 +75,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -79,6 +84,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -120,6 +126,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -133,6 +140,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
@@ -141,6 +149,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -171,6 +180,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -201,6 +211,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -216,6 +227,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -248,6 +260,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -329,6 +342,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -337,6 +351,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -345,6 +360,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -386,6 +402,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -399,6 +416,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -407,6 +425,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -437,6 +456,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -467,6 +487,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -482,6 +503,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -515,6 +537,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -598,6 +621,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -607,6 +631,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -616,6 +641,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -658,6 +684,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -672,6 +699,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -681,6 +709,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -713,6 +742,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -745,6 +775,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -761,6 +792,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -795,6 +827,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -878,6 +911,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
     uint16_t d_reg;
     // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -886,6 +920,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
     // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -894,6 +929,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
     // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -935,6 +971,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -948,6 +985,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -956,6 +994,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -986,6 +1025,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -1016,6 +1056,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
     // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1031,6 +1072,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -1064,6 +1106,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -1147,6 +1190,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
     uint16_t d_reg;
     // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1156,6 +1200,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
     // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1165,6 +1210,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
     // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1207,6 +1253,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1221,6 +1268,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -1230,6 +1278,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -1262,6 +1311,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -1294,6 +1344,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
     // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1310,6 +1361,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -1344,6 +1396,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];

@@ -14,6 +14,9 @@
 #include "detail/splicing.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
+#ifdef PTXGEN_CHECKED
+#include "detail/checks/sust.cuh"
+#endif
 
 #define PTXGEN_HAS_SUST_B_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUST_B_2D (PTXGEN_SM > 0)
@@ -65,6 +68,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -72,6 +76,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -79,6 +84,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -120,6 +126,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -133,6 +140,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -141,6 +149,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -149,6 +158,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -157,6 +167,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -172,6 +183,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -180,6 +192,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -239,6 +252,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -246,6 +260,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -253,6 +268,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -294,6 +310,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -307,6 +324,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -315,6 +333,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -323,6 +342,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -331,6 +351,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -346,6 +367,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -354,6 +376,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -413,6 +436,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -420,6 +444,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -427,6 +452,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -468,6 +494,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -481,6 +508,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -489,6 +517,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -497,6 +526,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -505,6 +535,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -520,6 +551,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -529,6 +561,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -589,6 +622,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
     // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -596,6 +630,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -603,6 +638,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -644,6 +680,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -657,6 +694,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -665,6 +703,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -673,6 +712,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -681,6 +721,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -696,6 +737,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -704,6 +746,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -763,6 +806,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
     // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -770,6 +814,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -777,6 +822,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -818,6 +864,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -831,6 +878,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -839,6 +887,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -847,6 +896,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -855,6 +905,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -870,6 +921,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -879,6 +931,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,

@@ -10,6 +10,9 @@
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/tags/texture_component.cuh"
+#ifdef PTXGEN_CHECKED
+#include "detail/checks/tld4.cuh"
+#endif
 
 #define PTXGEN_HAS_TLD4_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TLD4_CUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -136,6 +139,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -187,6 +191,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -375,6 +380,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -445,6 +451,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -887,6 +894,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -942,6 +950,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1139,6 +1148,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1210,6 +1220,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {

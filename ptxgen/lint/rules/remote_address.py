@@ -34,7 +34,7 @@ from ptxgen.lint.model import WARNING, StepFault
 
 def check_kernel(kernel: Kernel) -> Iterator[StepFault]:
     for step in kernel.doing(lambda action: action.effect == "memory"):
-        if any(value.is_remote and _is_own_block(step, name) for name, value in step.values.items()):
+        if any(step.value(name).is_remote and _is_own_block(step, name) for name in step.action.operands):
             message = f"{step.name} works on the block's own shared memory, but its address is mapped to another block"
             advice = "use a form with .shared::cluster (space_cluster), if the instruction has one"
             yield StepFault(WARNING, step, message, advice)

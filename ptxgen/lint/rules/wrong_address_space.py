@@ -38,8 +38,8 @@ from ptxgen.lint.model import WARNING, StepFault
 
 def check_kernel(kernel: Kernel) -> Iterator[StepFault]:
     for step in kernel.doing(lambda action: action.effect == "memory"):
-        for name, value in step.values.items():
-            taken = step.action.operands[name].space
+        for name, operand in step.action.operands.items():
+            taken, value = operand.space, step.value(name)
             if taken in ("shared", "cluster") and value.window == "generic" and value.buffer:
                 message = f"{step.name} takes an address in shared memory, and gets a generic pointer"
                 yield StepFault(WARNING, step, message, "convert it with __cvta_generic_to_shared")

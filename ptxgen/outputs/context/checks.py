@@ -12,12 +12,12 @@ def tests(form: model.Form) -> list[values.Test]:
     """Only a pointer tells where it leads, and such a function takes any other address as a number."""
     if not form.expectations:
         return []
-    opcode, variables = values.short_opcode(form.variant), {name: names.variable(name) for name in form.operands}
+    opcode = values.short_opcode(form.variant)
     found, known = [], {**_values(form), expectations.TARGET: "(__CUDA_ARCH__ / 10)"}
     for own in form.expectations:
         is_about_place = any(f"{place}(" in own.test for place in expectations.PLACES)
         if not is_about_place or all(operand.space in (None, "generic", "global") for operand in own.operands):
-            found.append(values.test(own, opcode, known, variables))
+            found.append(values.test(own, opcode, known, known))
     return found
 
 
@@ -26,7 +26,9 @@ def watch(form: model.Form, wait: Wait) -> values.Watch:
 
 
 def _values(form: model.Form) -> dict[str, str]:
-    return {
-        name: f"checks::address({names.variable(name)})" if operand.space else names.variable(name)
-        for name, operand in form.operands.items()
-    }
+    found, vectors = {}, {}
+    for name, operand in form.operands.items():
+        variable = names.variable(name)
+        found[name] = f"checks::address({variable})" if operand.space else variable
+        vectors[name] = [f"{variable}[{index}]" for index in range(operand.count or 0)]
+    return found | expectations.elements(vectors)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ptxgen.core.conditions import ALWAYS
-from ptxgen.core.expectations import Expectation
+from ptxgen.core.expectations import Element, Expectation
 from ptxgen.core.model import Instruction
 from ptxgen.errors import listing
 
@@ -15,7 +15,7 @@ def sentences(instruction: Instruction) -> list[str]:
     of_entry: dict[tuple[str, str], dict[str, Expectation]] = {}
     for variant in (variant for variant in instruction.variants if variant.expects):
         distinct = {id(expected): expected for expected in map(variant.expectations_of, variant.rows)}
-        for expectation in (one for expected in distinct.values() for one in expected):
+        for expectation in (one.general or one for expected in distinct.values() for one in expected):
             if entry := expectation.stated:
                 when = "" if entry.when is ALWAYS else f", in the forms with `{entry.when.text}`"
                 of_entry.setdefault((entry.test, when), {})[expectation.sentence] = expectation
@@ -24,9 +24,10 @@ def sentences(instruction: Instruction) -> list[str]:
 
 def _merged(found: dict[str, Expectation]) -> list[str]:
     """Sentences that differ only in their last number become one, such as `... aligned to 4 or 8 bytes`."""
-    names = "|".join({operand.name for expectation in found.values() for operand in expectation.operands})
+    read = (operand for expectation in found.values() for operand in expectation.operands)
+    names = "|".join({operand.vector if isinstance(operand, Element) else operand.name for operand in read})
     numbers: dict[tuple[str, str], list[str]] = {}
-    for sentence in (re.sub(rf"\b({names})\b", r"`\1`", text) if names else text for text in found):
+    for sentence in (re.sub(rf"\b({names})\b(\[\w+\])?", r"`\g<0>`", text) if names else text for text in found):
         parts = re.fullmatch(r"(.* )([0-9]+)([^0-9]*)", sentence)
         before, number, after = parts.groups() if parts else (sentence, "", "")
         numbers.setdefault((before[0].upper() + before[1:], after), []).append(number)

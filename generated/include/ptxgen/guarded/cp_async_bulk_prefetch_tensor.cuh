@@ -132,6 +132,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes,
       coords)) {
@@ -155,6 +159,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes,
       strides, strides_high, coords)) {
@@ -316,6 +324,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6}; }"
         :
@@ -323,6 +333,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}; }"
         :
@@ -365,6 +377,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(b
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
           "%4, %5}], {%6, %7}; }"
@@ -373,6 +387,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(b
           "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
           "%4, %5, %6}], {%7, %8, %9}; }"
@@ -402,6 +418,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(bool gua
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -450,6 +467,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -499,6 +517,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(bool
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -548,6 +568,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -647,6 +669,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -669,6 +695,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes, strides,
       strides_high, coords)) {
@@ -805,6 +835,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, 
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, "
           "%7}; }"
@@ -813,6 +845,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, 
           "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], "
           "{%7, %8, %9}; }"
@@ -842,6 +876,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(bool guard
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets)) {
@@ -893,6 +928,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(bool g
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, offsets)) {
@@ -1000,6 +1037,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords,
       policy)) {
@@ -1023,6 +1064,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes, strides,
       strides_high, coords, policy)) {
@@ -1160,6 +1205,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
           "%4, %5}], {%6, %7}, %8; }"
@@ -1168,6 +1215,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
           "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
           "%4, %5, %6}], {%7, %8, %9}, %10; }"
@@ -1198,6 +1247,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(bool guard, s
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1248,6 +1298,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(bool guar
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1433,6 +1485,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<S
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6}; }"
         :
@@ -1440,6 +1494,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<S
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}; }"
         :
@@ -1538,6 +1594,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7; }"
         :
@@ -1545,6 +1603,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
           "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, "
           "%9; }"
@@ -1601,6 +1661,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(bool guard, space_t
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
@@ -1648,6 +1709,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(bool guard, spa
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
@@ -1722,6 +1785,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(bool guard, space_t<Sp
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
@@ -1770,6 +1834,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(bool guard, space_
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets,
       policy)) {

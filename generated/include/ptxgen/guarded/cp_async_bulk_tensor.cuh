@@ -618,6 +618,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
       true);
   if constexpr (CoordsCount == 1) {
@@ -1279,6 +1281,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
@@ -1407,6 +1411,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, "
@@ -1419,6 +1425,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, "
@@ -1432,6 +1440,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, "
@@ -1444,6 +1454,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12 [%0], [%1, "
@@ -1456,6 +1468,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12 [%0], [%1, "
@@ -1469,6 +1483,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13 [%0], [%1, {%2, %3, "
@@ -1523,6 +1539,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1542,6 +1560,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5}], [%6], {%7, %8}; }"
@@ -1553,6 +1573,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1566,6 +1588,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1587,6 +1611,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
@@ -1599,6 +1625,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1673,6 +1701,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12 "
@@ -1684,6 +1714,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14 "
@@ -1705,6 +1737,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1716,6 +1750,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1844,6 +1880,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
@@ -1856,6 +1894,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
@@ -1869,6 +1909,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], "
@@ -1881,6 +1923,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint "
@@ -1893,6 +1937,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint "
@@ -1906,6 +1952,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint [%0], "
@@ -1961,6 +2009,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1980,6 +2030,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
@@ -1991,6 +2043,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -2004,6 +2058,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -2025,6 +2081,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
@@ -2037,6 +2095,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -2115,6 +2175,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
@@ -2126,6 +2188,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint "
@@ -2147,6 +2211,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -2158,6 +2224,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -2231,6 +2299,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(bool guard, space_t<To>, 
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
@@ -2274,6 +2344,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool guard,
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -2787,6 +2859,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -2836,6 +2909,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -2969,6 +3043,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3025,6 +3100,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3174,6 +3250,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, sp
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -3219,6 +3297,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, sp
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -3352,6 +3432,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, s
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3402,6 +3484,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, s
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3527,6 +3611,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(bool guard, space_t<To>, s
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -3551,6 +3637,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(bool guard, 
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -3783,6 +3871,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -3916,6 +4008,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
@@ -4143,6 +4239,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -4196,6 +4294,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -4216,6 +4318,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
@@ -4525,6 +4631,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -4660,6 +4770,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
@@ -4888,6 +5002,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -4943,6 +5059,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -4965,6 +5085,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
@@ -5244,6 +5368,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5276,6 +5404,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -5547,6 +5679,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5579,6 +5715,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -6062,6 +6202,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
@@ -6074,6 +6216,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
@@ -6086,6 +6230,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.override::global_address "
@@ -6098,6 +6244,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address "
@@ -6110,6 +6258,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address "
@@ -6122,6 +6272,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.override::global_address "
@@ -6166,6 +6318,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address "
@@ -6176,6 +6330,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.override::global_address "
@@ -6256,6 +6412,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
@@ -6268,6 +6426,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
@@ -6280,6 +6440,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
@@ -6292,6 +6454,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address "
@@ -6304,6 +6468,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address "
@@ -6316,6 +6482,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address "
@@ -6360,6 +6528,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address "
@@ -6370,6 +6540,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%15%16.L2::cache_hint.override::global_address "
@@ -6409,6 +6581,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override>(guard,
@@ -6435,6 +6608,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6497,6 +6671,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool gua
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(guard,
@@ -6524,6 +6699,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool gua
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6585,6 +6761,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override>(guard,
@@ -6611,6 +6789,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6673,6 +6853,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(guard,
@@ -6700,6 +6882,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6777,6 +6961,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 "
@@ -6787,6 +6973,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14 "
@@ -6841,6 +7029,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address "
@@ -6851,6 +7041,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address "
@@ -6905,6 +7097,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool 
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint "
@@ -6915,6 +7109,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool 
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint "
@@ -6969,6 +7165,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address "
@@ -6979,6 +7177,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address "
@@ -7020,6 +7220,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(bool guard, space
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7083,6 +7284,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(bool gua
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7147,6 +7349,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(boo
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7211,6 +7414,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7275,6 +7479,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(bool guard, s
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7338,6 +7544,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(bool
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7402,6 +7610,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7466,6 +7676,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7522,6 +7734,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(bool guard, space
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
       "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, {%2, %3, "
@@ -7546,6 +7760,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(boo
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
       "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address "
@@ -7570,6 +7786,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(bool guard, spac
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -7617,6 +7835,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(bo
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -7663,6 +7883,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(bool guard, space_t<To>
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
@@ -7706,6 +7928,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(bool guard, sp
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -7752,6 +7976,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bool guar
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -7800,6 +8026,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "

@@ -30,6 +30,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -109,6 +111,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -190,6 +194,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -254,6 +260,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -317,6 +325,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -386,6 +396,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -413,6 +427,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -521,6 +539,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -591,6 +611,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -618,6 +642,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -721,6 +749,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -778,6 +808,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -834,6 +866,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -894,6 +928,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -950,6 +986,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -1007,6 +1045,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

@@ -109,6 +109,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -135,6 +139,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -329,6 +337,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -356,6 +368,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -560,6 +576,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -586,6 +606,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -799,6 +823,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -826,6 +854,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -1030,6 +1062,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1056,6 +1092,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -1252,6 +1292,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1279,6 +1323,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -1483,6 +1531,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1509,6 +1561,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
@@ -1722,6 +1778,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1749,6 +1809,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",

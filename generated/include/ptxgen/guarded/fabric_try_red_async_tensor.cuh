@@ -121,6 +121,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -151,6 +155,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -363,6 +371,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -394,6 +406,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -614,6 +630,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -644,6 +664,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -876,6 +900,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -908,6 +936,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1130,6 +1162,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1160,6 +1196,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1373,6 +1413,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
       size % 16 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1404,6 +1448,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1624,6 +1672,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1654,6 +1706,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
@@ -1886,6 +1942,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       counter % 256 == 0);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
       counter));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1918,6 +1978,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {

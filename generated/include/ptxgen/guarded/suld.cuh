@@ -48,6 +48,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b16%5 %0, [%1, "
@@ -57,6 +58,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b32%5 %0, [%1, "
@@ -66,6 +68,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b64%5 %0, [%1, "
@@ -96,6 +99,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -113,6 +117,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b16%6 {%0, %1}, "
@@ -122,6 +127,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -157,6 +163,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -192,6 +199,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -213,6 +221,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -250,6 +259,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -329,6 +339,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b16%6 %0, [%1, "
@@ -339,6 +350,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b32%6 %0, [%1, "
@@ -349,6 +361,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b64%6 %0, [%1, "
@@ -380,6 +393,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -398,6 +412,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b16%7 {%0, %1}, "
@@ -408,6 +423,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -444,6 +460,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -480,6 +497,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -502,6 +520,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -540,6 +559,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -620,6 +640,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b16%8 %0, [%1, "
@@ -630,6 +651,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b32%8 %0, [%1, "
@@ -640,6 +662,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b64%8 %0, [%1, "
@@ -671,6 +694,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -689,6 +713,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b16%9 {%0, %1}, "
@@ -699,6 +724,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -736,6 +762,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -773,6 +800,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -795,6 +823,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -834,6 +863,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -915,6 +945,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b16%6 %0, [%1, "
@@ -925,6 +956,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b32%6 %0, [%1, "
@@ -935,6 +967,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b64%6 %0, [%1, "
@@ -966,6 +999,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -984,6 +1018,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b16%7 {%0, "
@@ -994,6 +1029,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1030,6 +1066,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -1066,6 +1103,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1088,6 +1126,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -1126,6 +1165,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1206,6 +1246,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b16%8 %0, [%1, "
@@ -1216,6 +1257,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b32%8 %0, [%1, "
@@ -1226,6 +1268,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b64%8 %0, [%1, "
@@ -1257,6 +1300,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1275,6 +1319,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b16%9 {%0, "
@@ -1285,6 +1330,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1322,6 +1368,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -1359,6 +1406,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1381,6 +1429,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -1420,6 +1469,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);

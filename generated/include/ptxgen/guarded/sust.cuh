@@ -44,6 +44,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b16%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -52,6 +53,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b32%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -60,6 +62,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b64%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -90,6 +93,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -105,6 +109,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b16%6 [%0, "
@@ -114,6 +119,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b32%6 [%0, "
@@ -123,6 +129,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b64%6 [%0, "
@@ -132,6 +139,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -149,6 +157,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b16%8 [%0, "
@@ -158,6 +167,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b32%8 [%0, "
@@ -209,6 +219,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -217,6 +228,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -225,6 +237,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -255,6 +268,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -270,6 +284,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b16%7 [%0, {%1, "
@@ -279,6 +294,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b32%7 [%0, {%1, "
@@ -288,6 +304,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b64%7 [%0, {%1, "
@@ -297,6 +314,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -314,6 +332,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b16%9 [%0, {%1, "
@@ -323,6 +342,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b32%9 [%0, {%1, "
@@ -374,6 +394,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -382,6 +403,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -390,6 +412,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -420,6 +443,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -435,6 +459,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b16%9 [%0, {%1, "
@@ -444,6 +469,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b32%9 [%0, {%1, "
@@ -453,6 +479,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b64%9 [%0, {%1, "
@@ -462,6 +489,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -480,6 +508,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b16%11 [%0, "
@@ -490,6 +519,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b32%11 [%0, "
@@ -542,6 +572,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
     // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -550,6 +581,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -558,6 +590,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -588,6 +621,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -603,6 +637,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b16%7 [%0, "
@@ -612,6 +647,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b32%7 [%0, "
@@ -621,6 +657,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b64%7 [%0, "
@@ -630,6 +667,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -647,6 +685,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b16%9 [%0, "
@@ -656,6 +695,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b32%9 [%0, "
@@ -708,6 +748,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
     // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -716,6 +757,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -724,6 +766,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -754,6 +797,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -769,6 +813,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b16%9 [%0, "
@@ -778,6 +823,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b32%9 [%0, "
@@ -787,6 +833,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b64%9 [%0, "
@@ -796,6 +843,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -814,6 +862,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b16%11 [%0, "
@@ -824,6 +873,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b32%11 [%0, "

@@ -121,6 +121,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -412,6 +413,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -651,6 +653,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -799,6 +802,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1020,6 +1024,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1311,6 +1316,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1550,6 +1556,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -1703,6 +1710,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1939,6 +1947,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2250,6 +2259,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2884,6 +2894,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     LodType lod, const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3176,6 +3187,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3416,6 +3428,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
     const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3564,6 +3577,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3786,6 +3800,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     LodType lod, const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4088,6 +4103,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4338,6 +4354,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
     const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4491,6 +4508,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4728,6 +4746,7 @@ PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     LodType lod, const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5050,6 +5069,7 @@ PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -5709,6 +5729,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6001,6 +6022,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -6241,6 +6263,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6389,6 +6412,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -6626,6 +6650,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6938,6 +6963,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -7193,6 +7219,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7351,6 +7378,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -7597,6 +7625,7 @@ PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7929,6 +7958,7 @@ PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -8617,6 +8647,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -8908,6 +8939,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -9148,6 +9180,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9296,6 +9329,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -9521,6 +9555,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9823,6 +9858,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -10073,6 +10109,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10221,6 +10258,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -10445,6 +10483,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10737,6 +10776,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -10977,6 +11017,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11130,6 +11171,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -11363,6 +11405,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11664,6 +11707,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -11914,6 +11958,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12067,6 +12112,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -12615,6 +12661,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12927,6 +12974,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -13177,6 +13225,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13330,6 +13379,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -13887,6 +13937,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14199,6 +14250,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -14464,6 +14516,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14626,6 +14679,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -15154,6 +15208,7 @@ PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, ui
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15307,6 +15362,7 @@ PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -15483,6 +15539,7 @@ PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15636,6 +15693,7 @@ PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);

@@ -14,9 +14,10 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import conditions
 from .comparisons import COMPARISONS
@@ -40,6 +41,7 @@ PLACES = {
 _PLACE_OF_SPACE = {"global": "in_global", "shared": "in_shared", "cluster": "in_cluster", "local": "in_local"}
 _SETTLED_BY_THE_FORM = ("bits", "count", "number")
 _MAX_LENGTH = 200
+_T = TypeVar("_T")
 
 _OPERATORS: dict[type[ast.AST], tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("+", operator.add),
@@ -76,6 +78,19 @@ Value = int | float | LowBits
 Known = Mapping[str, Value]
 
 
+@dataclass(frozen=True)
+class Element(Operand):
+    """One register of a vector. A test reads it as an operand of its own, with a name such as `coords[0]`."""
+
+    vector: str = ""
+    index: int | None = None  # None in `coords[i]`, which stands for each of them
+
+
+def elements(vectors: Mapping[str, Iterable[_T]]) -> dict[str, _T]:
+    """What is known of each element of some vectors, by the name that a test has for it."""
+    return {f"{name}[{index}]": one for name, vector in vectors.items() for index, one in enumerate(vector)}
+
+
 class Stated(NamedTuple):
     """One entry of `expects`, before the modifiers are chosen."""
 
@@ -86,7 +101,7 @@ class Stated(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         """The operands, modifiers and surroundings in its test."""
-        return _names_in(self.test)
+        return tuple(name.partition("[")[0] for name in _names_in(self.test))
 
     @property
     def measured(self) -> set[str]:
@@ -94,12 +109,32 @@ class Stated(NamedTuple):
         calls = (node for node in ast.walk(_tree(self.test)) if isinstance(node, ast.Call))
         return {ast.unparse(call.args[0]) for call in calls if ast.unparse(call.func) in _SETTLED_BY_THE_FORM}
 
-    def resolve(self, operands: Mapping[str, Operand], lookup: Lookup, types: Mapping[str, Type]) -> Expectation:
-        """For a form with these operands and modifiers."""
-        settled = _Settler(operands, lookup, types).visit(ast.parse(self.test, mode="eval").body)
-        if not (names := _names(settled)):
-            raise Invalid(f"{self.test!r} depends on no operand; to exclude modifiers, use 'rules'")
-        return Expectation(ast.unparse(settled), tuple(operands[name] for name in names if name in operands), self)
+    def resolve(self, operands: Mapping[str, Operand], lookup: Lookup, types: Mapping[str, Type]) -> list[Expectation]:
+        """For a form with these operands and modifiers. A test of `coords[i]` gives one for each element."""
+        readable = {**operands, **{one.name: one for name in self.names for one in _elements_of(operands.get(name))}}
+
+        def expectation(test: str, general: Expectation | None = None) -> Expectation:
+            settled = _Settler(readable, lookup, types).visit(deepcopy(_tree(test)))
+            if not (names := _names(settled)):
+                raise Invalid(f"{self.test!r} depends on no operand; to exclude modifiers, use 'rules'")
+            read = tuple(readable[name] for name in names if name in readable)
+            return Expectation(ast.unparse(settled), read, self, general)
+
+        whole = expectation(self.test)
+        match [element.vector for element in whole.elements if element.index is None]:
+            case []:
+                return [whole]
+            case [vector]:
+                indices = range(operands[vector].count or 0)
+                return [expectation(whole.test.replace("[i]", f"[{index}]"), whole) for index in indices]
+        raise Invalid("a test can have [i] after one vector only")
+
+
+def _elements_of(operand: Operand | None) -> Iterator[Element]:
+    if operand and operand.count:
+        for index in (None, *range(operand.count)):
+            name = f"{operand.name}[{'i' if index is None else index}]"
+            yield Element(name, operand.role, operand.doc, operand.type, vector=operand.name, index=index)
 
 
 @dataclass(frozen=True)
@@ -109,6 +144,7 @@ class Expectation:
     test: str  # such as `addr % 16 == 0`
     operands: tuple[Operand, ...]  # those that the test reads
     stated: Stated | None = field(default=None, compare=False)  # None if a declaration implies it
+    general: Expectation | None = field(default=None, compare=False)  # for `a[0] > 0`, perhaps `a[i] > 0`
 
     @property
     def sentence(self) -> str:
@@ -116,10 +152,19 @@ class Expectation:
         return _sentence(_tree(self.test), {operand.name for operand in self.operands if operand.space})
 
     @property
+    def elements(self) -> list[Element]:
+        return [operand for operand in self.operands if isinstance(operand, Element)]
+
+    @property
+    def reads_a_number(self) -> bool:
+        """Whether some tool may find that a constant breaks it."""
+        return any(not operand.space for operand in self.operands)
+
+    @property
     def is_about_numbers(self) -> bool:
-        """Whether constants can settle it. Otherwise it asks about an address, or about the running thread."""
+        """Whether it reads only single numbers, and so no address, no vector and nothing of the running thread."""
         asked = set(_names_in(self.test)).intersection(SURROUNDINGS)
-        return asked <= {TARGET} and not any(operand.space for operand in self.operands)
+        return asked <= {TARGET} and not self.elements and not any(operand.space for operand in self.operands)
 
     @property
     def edges(self) -> list[int]:
@@ -190,9 +235,20 @@ def _tree(test: str) -> ast.expr:
     if len(test) > _MAX_LENGTH:
         raise Invalid(f"a test may have {_MAX_LENGTH} characters")
     try:
-        return ast.parse(test, mode="eval").body
+        tree: ast.expr = _ElementNamer().visit(ast.parse(test, mode="eval").body)
     except (SyntaxError, ValueError, RecursionError):
         raise Invalid(f"cannot read the test {test!r}; write '0 <= id <= 15' or 'size % 16 == 0'") from None
+    return tree
+
+
+class _ElementNamer(ast.NodeTransformer):
+    """Makes one name of `coords[0]`, and one of `coords[i]`."""
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        match node:
+            case ast.Subscript(ast.Name(), ast.Constant(int()) | ast.Name("i")):
+                return ast.copy_location(ast.Name(ast.unparse(node)), node)
+        return node
 
 
 def _refuse_other_syntax(node: ast.expr) -> None:
@@ -243,8 +299,12 @@ class _Settler(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if operand := self.operands.get(node.id):
+            if operand.count:
+                raise Invalid(f"{node.id} is a vector; write {node.id}[0] for one element, or {node.id}[i] for each")
             if operand.role not in ("in", "imm") or operand.length:
-                raise Invalid(f"a test can read only single inputs, and {node.id} is none")
+                raise Invalid(f"a test can read only inputs of at most 64 bits, and {node.id} is none")
+        elif "[" in node.id:
+            raise Invalid(f"a form has no {node.id}; say after 'if' which forms are meant")
         elif node.id not in SURROUNDINGS:
             raise Invalid(f"{node.id} is a modifier; write number({node.id}), or test it after 'if'")
         return node

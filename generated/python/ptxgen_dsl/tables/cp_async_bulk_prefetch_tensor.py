@@ -127,6 +127,11 @@ VARIANTS = (
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("not in_cluster(map)", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
             Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("sizes[i] < 256", when("always"), NOWHERE), Stated("coords[i] == 0", when("sizes"), NOWHERE),
+            Stated("offsets[i] < 256", when("mode=im2col and dim=4d"), NOWHERE),
+            Stated("offsets[i] < 32", when("mode=im2col and dim=5d or mode=im2col::w::128"), NOWHERE),
+            Stated("offsets[0] < 512", when("mode=im2col::w"), NOWHERE),
+            Stated("offsets[1] < 32", when("mode=im2col::w"), NOWHERE),
         ),
     ),
     Variant(
@@ -256,6 +261,11 @@ VARIANTS = (
             Stated("not in_local(map)", when("always"), NOWHERE), Stated("map % 64 == 0", when("always"), NOWHERE),
             Stated("not in_cluster(map)", when("always"), NOWHERE), Stated("base % 16 == 0", when("always"), NOWHERE),
             Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("sizes[i] < 256", when("always"), NOWHERE), Stated("coords[i] == 0", when("sizes"), NOWHERE),
+            Stated("offsets[i] < 256", when("mode=im2col and dim=4d"), NOWHERE),
+            Stated("offsets[i] < 32", when("mode=im2col and dim=5d or mode=im2col::w::128"), NOWHERE),
+            Stated("offsets[0] < 512", when("mode=im2col::w"), NOWHERE),
+            Stated("offsets[1] < 32", when("mode=im2col::w"), NOWHERE),
         ),
     ),
 )

@@ -123,6 +123,8 @@ VARIANTS = (
             Stated("map % 64 == 0", when("always"), NOWHERE), Stated("not in_cluster(map)", when("always"), NOWHERE),
             Stated("base % 16 == 0", when("always"), NOWHERE),
             Stated("strides_high < 16 ** (number(dim) - 1)", when("dim<=4"), NOWHERE),
+            Stated("sizes[i] < 256", when("always"), NOWHERE), Stated("coords[i] == 0", when("sizes"), NOWHERE),
+            Stated("coords[i] >= 0", when("not sizes"), NOWHERE),
         ),
     ),
 )

@@ -124,6 +124,7 @@ VARIANTS = (
             Stated("src % 16 == 0", when("always"), NOWHERE), Stated("size % 16 == 0", when("always"), NOWHERE),
             Stated("counter % 256 == 0", when("always"), NOWHERE),
             Stated("strides_high < 16 ** (number(dim) - 1)", when("dim!=5d"), NOWHERE),
+            Stated("sizes[i] < 256", when("always"), NOWHERE), Stated("coordinates[i] == 0", when("override"), NOWHERE),
             Stated("map % 64 == 0", when("always"), NOWHERE), Stated("in_global(map)", when("always"), NOWHERE),
             Stated("bar % 8 == 0", when("always"), NOWHERE),
         ),

@@ -111,6 +111,10 @@ VARIANTS = (
                 },
             ),
         },
+        expects=(
+            Stated("coords[0] % (bits(d) * count(d) // 8) == 0", when("geom=1d|2d|3d"), NOWHERE),
+            Stated("coords[1] % (bits(d) * count(d) // 8) == 0", when("geom=a1d|a2d"), NOWHERE),
+        ),
     ),
 )
 

@@ -41,7 +41,10 @@ VARIANTS = (
         ),
         {
             "surface": Declaration("surface", NOWHERE, "in", "A `cudaSurfaceObject_t`.", Pattern("u64")),
-            "coords": Declaration("coords", NOWHERE, "in", "The place.", Pattern("s32"), count=Arithmetic("rank")),
+            "coords": Declaration(
+                "coords", NOWHERE, "in", "The place. In `sured_b`, its `x` counts bytes.", Pattern("s32"),
+                count=Arithmetic("rank"),
+            ),
             "value": Declaration("value", NOWHERE, "in", "What to combine into it.", Pattern("<type>")),
         },
         (
@@ -52,6 +55,7 @@ VARIANTS = (
         (),
         TABLES,
         signless=when("op=add"),
+        expects=(Stated("coords[0] % (bits(value) // 8) == 0", when("always"), NOWHERE),),
     ),
     Variant(
         "sured",
@@ -86,7 +90,10 @@ VARIANTS = (
         ),
         {
             "surface": Declaration("surface", NOWHERE, "in", "A `cudaSurfaceObject_t`.", Pattern("u64")),
-            "coords": Declaration("coords", NOWHERE, "in", "The place.", Pattern("s32"), count=Arithmetic("rank")),
+            "coords": Declaration(
+                "coords", NOWHERE, "in", "The place. In `sured_b`, its `x` counts bytes.", Pattern("s32"),
+                count=Arithmetic("rank"),
+            ),
             "value": Declaration("value", NOWHERE, "in", "What to combine into it.", Pattern("<type>")),
         },
         (

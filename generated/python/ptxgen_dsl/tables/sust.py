@@ -53,6 +53,10 @@ VARIANTS = (
         (),
         (),
         TABLES,
+        expects=(
+            Stated("coords[0] % (bits(value) * count(value) // 8) == 0", when("geom=1d|2d|3d"), NOWHERE),
+            Stated("coords[1] % (bits(value) * count(value) // 8) == 0", when("geom=a1d|a2d"), NOWHERE),
+        ),
     ),
     Variant(
         "sust",

@@ -89,6 +89,11 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(
+            Stated("-8 <= offset[0] <= 7", when("always"), NOWHERE),
+            Stated("-8 <= offset[1] <= 7", when("geom!=1d|a1d"), NOWHERE),
+            Stated("-8 <= offset[2] <= 7", when("geom=3d"), NOWHERE),
+        ),
     ),
     Variant(
         "tex",
@@ -175,6 +180,11 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(
+            Stated("-8 <= offset[0] <= 7", when("always"), NOWHERE),
+            Stated("-8 <= offset[1] <= 7", when("geom!=1d|a1d"), NOWHERE),
+            Stated("-8 <= offset[2] <= 7", when("geom=3d"), NOWHERE),
+        ),
     ),
     Variant(
         "tex",
@@ -262,6 +272,11 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(
+            Stated("-8 <= offset[0] <= 7", when("always"), NOWHERE),
+            Stated("-8 <= offset[1] <= 7", when("geom!=1d|a1d"), NOWHERE),
+            Stated("-8 <= offset[2] <= 7", when("geom=3d"), NOWHERE),
+        ),
     ),
     Variant(
         "tex",
@@ -333,6 +348,11 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(
+            Stated("-8 <= offset[0] <= 7", when("always"), NOWHERE),
+            Stated("-8 <= offset[1] <= 7", when("geom!=1d|a1d"), NOWHERE),
+            Stated("-8 <= offset[2] <= 7", when("geom=3d"), NOWHERE),
+        ),
     ),
     Variant(
         "tex",
@@ -404,6 +424,11 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(
+            Stated("-8 <= offset[0] <= 7", when("always"), NOWHERE),
+            Stated("-8 <= offset[1] <= 7", when("geom!=1d|a1d"), NOWHERE),
+            Stated("-8 <= offset[2] <= 7", when("geom=3d"), NOWHERE),
+        ),
     ),
 )
 

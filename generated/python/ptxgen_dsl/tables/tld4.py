@@ -65,6 +65,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("-8 <= offset[i] <= 7", when("always"), NOWHERE),),
     ),
     Variant(
         "tld4",
@@ -128,6 +129,7 @@ VARIANTS = (
         ),
         (),
         TABLES,
+        expects=(Stated("-8 <= offset[i] <= 7", when("always"), NOWHERE),),
     ),
 )
 

@@ -17,7 +17,7 @@ def sured_b_1d(
     """Combines a value into a place of a surface, addressed in bytes.
 
     surface: A `cudaSurfaceObject_t`.
-    coords: The place.
+    coords: The place. In `sured_b`, its `x` counts bytes.
     value: What to combine into it.
 
     Only in Gluon.
@@ -39,7 +39,7 @@ def sured_p_1d(
     """Combines a value into a sample of a surface, whose format says whether it is signed.
 
     surface: A `cudaSurfaceObject_t`.
-    coords: The place.
+    coords: The place. In `sured_b`, its `x` counts bytes.
     value: What to combine into it.
 
     Only in Gluon.

@@ -38,6 +38,18 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_537762(checks::address base, 
         "0x%llx"), base);
 }
 
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_d2bf77(uint16_t sizes_i) {
+  if (!(sizes_i < 256))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: sizes[i] must be below 256, but sizes[i] is %lld"),
+        sizes_i);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_57c703(int32_t coords_i) {
+  if (!(coords_i == 0))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: coords[i] must be 0, but coords[i] is %lld"),
+        coords_i);
+}
+
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_deee3c(checks::address base, checks::address map,
     uint16_t strides_high) {
   if (!(in_global(base)))
@@ -102,6 +114,27 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_37b985(checks::address base, 
   if (!(strides_high < 4096))
     checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: strides_high must be below 4096, but strides_high is "
         "%lld"), strides_high);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_77673b(uint16_t offsets_i) {
+  if (!(offsets_i < 256))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: offsets[i] must be below 256, but offsets[i] is "
+        "%lld"), offsets_i);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_cd6db0(uint16_t offsets_i) {
+  if (!(offsets_i < 32))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: offsets[i] must be below 32, but offsets[i] is %lld"),
+        offsets_i);
+}
+
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_b52a14(uint16_t offsets_0, uint16_t offsets_1) {
+  if (!(offsets_0 < 512))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: offsets[0] must be below 512, but offsets[0] is "
+        "%lld"), offsets_0);
+  if (!(offsets_1 < 32))
+    checks::fail(PTXGEN_MESSAGE("applypriority.async.bulk.tensor: offsets[1] must be below 32, but offsets[1] is %lld"),
+        offsets_1);
 }
 
 } // namespace ptxgen::detail::checks

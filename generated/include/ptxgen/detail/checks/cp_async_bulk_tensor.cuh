@@ -86,6 +86,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_afd619(checks::address src, checks::addr
         "cluster, but map is 0x%llx"), map);
 }
 
+PTXGEN_DEVICE void cp_async_bulk_tensor_bfdd9e(int32_t coords_i) {
+  if (!(coords_i >= 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: coords[i] must be at least 0, but coords[i] is %lld"), coords_i);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_77673b(uint16_t offsets_i) {
+  if (!(offsets_i < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: offsets[i] must be below 256, but offsets[i] is %lld"),
+        offsets_i);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_cd6db0(uint16_t offsets_i) {
+  if (!(offsets_i < 32))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: offsets[i] must be below 32, but offsets[i] is %lld"),
+        offsets_i);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_b52a14(uint16_t offsets_0, uint16_t offsets_1) {
+  if (!(offsets_0 < 512))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: offsets[0] must be below 512, but offsets[0] is %lld"),
+        offsets_0);
+  if (!(offsets_1 < 32))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: offsets[1] must be below 32, but offsets[1] is %lld"),
+        offsets_1);
+}
+
 PTXGEN_DEVICE void cp_async_bulk_tensor_845a11(checks::address dst, checks::address base, checks::address barrier,
     checks::address map) {
   if (!(in_shared(dst)))
@@ -162,6 +188,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_df062b(checks::address dst, checks::addr
   if (!(barrier % 8 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: barrier must be aligned to 8 bytes, but barrier is 0x%llx"),
         barrier);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_d2bf77(uint16_t sizes_i) {
+  if (!(sizes_i < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: sizes[i] must be below 256, but sizes[i] is %lld"), sizes_i);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_57c703(int32_t coords_i) {
+  if (!(coords_i == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: coords[i] must be 0, but coords[i] is %lld"), coords_i);
 }
 
 PTXGEN_DEVICE void cp_async_bulk_tensor_681155(checks::address dst, checks::address base, checks::address barrier,
@@ -511,6 +547,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_539bf5(checks::address base, checks::add
   if (!(strides_high < 4096))
     checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: strides_high must be below 4096, but strides_high is %lld"),
         strides_high);
+}
+
+PTXGEN_DEVICE void cp_async_bulk_tensor_f8ac80(int32_t coords_i) {
+  if (!((coords_i >= 0) || (PTXGEN_SM == 107)))
+    checks::fail(PTXGEN_MESSAGE("cp.async.bulk.tensor: coords[i] must be at least 0, or else sm must be 107, but "
+        "coords[i] is %lld"), coords_i);
 }
 
 } // namespace ptxgen::detail::checks

@@ -26,6 +26,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_afd619(checks::address src, check
         "the cluster, but map is 0x%llx"), map);
 }
 
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_bfdd9e(int32_t coords_i) {
+  if (!(coords_i >= 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: coords[i] must be at least 0, but coords[i] is %lld"),
+        coords_i);
+}
+
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_2c4752(checks::address base, checks::address src, checks::address map) {
   if (!(in_global(base)))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must point into global memory, but base is 0x%llx"),
@@ -48,6 +54,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_2c4752(checks::address base, chec
   if (!(base % 16 == 0))
     checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: base must be aligned to 16 bytes, but base is 0x%llx"),
         base);
+}
+
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_d2bf77(uint16_t sizes_i) {
+  if (!(sizes_i < 256))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: sizes[i] must be below 256, but sizes[i] is %lld"),
+        sizes_i);
+}
+
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_57c703(int32_t coords_i) {
+  if (!(coords_i == 0))
+    checks::fail(PTXGEN_MESSAGE("cp.reduce.async.bulk.tensor: coords[i] must be 0, but coords[i] is %lld"), coords_i);
 }
 
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_260542(checks::address base, checks::address src, checks::address map,

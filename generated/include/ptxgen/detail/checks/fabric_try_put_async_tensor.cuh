@@ -37,6 +37,18 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_9dd4ce(checks::address src, check
     checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: bar must be aligned to 8 bytes, but bar is 0x%llx"), bar);
 }
 
+PTXGEN_DEVICE void fabric_try_put_async_tensor_d2bf77(uint16_t sizes_i) {
+  if (!(sizes_i < 256))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: sizes[i] must be below 256, but sizes[i] is %lld"),
+        sizes_i);
+}
+
+PTXGEN_DEVICE void fabric_try_put_async_tensor_532104(int32_t coordinates_i) {
+  if (!(coordinates_i == 0))
+    checks::fail(PTXGEN_MESSAGE("fabric.try_put.async.tensor: coordinates[i] must be 0, but coordinates[i] is %lld"),
+        coordinates_i);
+}
+
 PTXGEN_DEVICE void fabric_try_put_async_tensor_2fc252(checks::address src, checks::address bar, checks::address map,
     uint64_t offset, uint32_t size, uint16_t strides_high) {
   if (!(in_shared(src)))

@@ -174,12 +174,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -203,12 +205,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_f
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -501,12 +505,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
@@ -530,12 +536,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1(s
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -829,12 +837,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_fallback_1(space_t<Space
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
@@ -859,12 +869,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_override_fallback_1(spac
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else

@@ -896,6 +896,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -907,6 +908,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 "
@@ -919,6 +921,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 "
@@ -931,6 +934,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 "
@@ -943,6 +947,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 "
@@ -956,6 +961,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 "
@@ -1001,6 +1007,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -1018,6 +1025,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -1028,12 +1036,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
@@ -1051,6 +1061,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
@@ -1061,6 +1072,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1090,6 +1102,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
@@ -1101,6 +1114,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
@@ -1115,10 +1129,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1174,6 +1190,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
@@ -1186,6 +1203,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
@@ -1199,6 +1217,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
@@ -1211,6 +1230,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
@@ -1223,6 +1243,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
@@ -1236,6 +1257,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
@@ -1281,6 +1303,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -1298,6 +1321,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -1308,12 +1332,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
@@ -1333,6 +1359,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
@@ -1344,6 +1371,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1374,6 +1402,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
@@ -1385,6 +1414,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
@@ -1399,10 +1429,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM

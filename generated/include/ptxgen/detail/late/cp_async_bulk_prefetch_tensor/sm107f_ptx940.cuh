@@ -132,6 +132,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{},
       map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -165,6 +168,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_3<Lazy>(space_t<Space>{},
       map, base, sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -331,11 +337,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Sp
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
           "%7, %8};"
         :
@@ -387,6 +395,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(s
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
           "{%2, %3, %4, %5}], {%6, %7};"
         :
@@ -394,6 +403,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(s
           "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
           "{%2, %3, %4, %5, %6}], {%7, %8, %9};"
         :
@@ -432,6 +442,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
@@ -487,6 +498,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -541,6 +553,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(spac
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
@@ -597,6 +610,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -705,6 +719,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -738,6 +755,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -876,6 +896,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Spac
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
           "%5}], {%6, %7};"
         :
@@ -883,6 +904,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Spac
           "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
           "%5, %6}], {%7, %8, %9};"
         :
@@ -922,6 +944,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space_t<Sp
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
@@ -979,6 +1002,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space_
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
@@ -1095,6 +1119,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1129,6 +1156,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1272,6 +1302,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
           "{%2, %3, %4, %5}], {%6, %7}, %8;"
         :
@@ -1279,6 +1310,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
           "h"(offsets[1]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
           "{%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
         :
@@ -1319,6 +1351,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1377,6 +1410,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(space_t<S
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

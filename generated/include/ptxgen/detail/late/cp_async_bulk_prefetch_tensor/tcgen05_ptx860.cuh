@@ -48,6 +48,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(space_t<Space>, con
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
@@ -100,6 +101,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space_t<Space>,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
@@ -185,6 +187,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const 
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
@@ -242,6 +245,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(space_t<Space>, co
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map,
       coords, offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",

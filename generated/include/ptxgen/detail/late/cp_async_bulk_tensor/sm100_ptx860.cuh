@@ -579,6 +579,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -648,6 +649,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -794,6 +796,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -871,6 +874,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, spac
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",

@@ -211,6 +211,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -367,6 +370,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
@@ -588,6 +594,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -645,6 +652,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim "
@@ -677,6 +687,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
@@ -985,6 +998,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -1146,6 +1162,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
@@ -1368,6 +1387,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
@@ -1428,6 +1448,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim "
@@ -1462,6 +1485,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
@@ -1759,6 +1785,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1807,6 +1836,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -2109,6 +2141,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2159,6 +2194,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -2745,6 +2783,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2755,6 +2794,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2765,6 +2805,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
@@ -2776,6 +2817,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2787,6 +2829,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2798,6 +2841,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
@@ -2857,6 +2901,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -2866,6 +2911,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -2958,6 +3004,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -2969,6 +3016,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -2980,6 +3028,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -2991,6 +3040,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -3002,6 +3052,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -3013,6 +3064,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -3073,6 +3125,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
@@ -3082,6 +3135,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
@@ -3136,6 +3190,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override>(space_t<To>{},
@@ -3179,6 +3234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3256,6 +3312,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(space_t<To>{},
@@ -3300,6 +3357,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3375,6 +3433,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override>(space_t<To>{},
@@ -3418,6 +3477,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3495,6 +3555,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(space_t<To>{},
@@ -3539,6 +3600,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3627,6 +3689,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -3636,6 +3699,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -3705,6 +3769,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -3714,6 +3779,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -3783,6 +3849,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -3792,6 +3859,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
@@ -3862,6 +3930,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
@@ -3871,6 +3940,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
@@ -3926,6 +3996,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, spac
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4003,6 +4074,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4081,6 +4153,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(spa
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4160,6 +4233,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4236,6 +4310,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(space_t<To>, 
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4313,6 +4388,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(spac
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4391,6 +4467,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4470,6 +4547,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4531,6 +4609,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, spac
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, "
       "{%2, %3, %4, %5, %6}], [%7];"
@@ -4564,6 +4643,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(spa
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address "
       "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -4597,6 +4677,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, spa
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
@@ -4650,6 +4731,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(sp
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address "
@@ -4702,6 +4784,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(space_t<To>, space_t<Fr
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
@@ -4751,6 +4834,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(space_t<To>, s
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
@@ -4802,6 +4886,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(space_t<T
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -4857,6 +4942,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "

@@ -24,6 +24,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -98,6 +99,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -137,6 +141,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -251,6 +258,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -327,6 +335,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -368,6 +379,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_CHECK(for (const auto& element_
+    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -478,6 +492,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -544,6 +559,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -607,6 +623,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -673,6 +690,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -737,6 +755,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -803,6 +822,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

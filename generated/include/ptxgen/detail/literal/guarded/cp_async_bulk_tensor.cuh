@@ -980,6 +980,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -993,6 +995,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1007,6 +1011,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1020,6 +1026,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1033,6 +1041,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1047,6 +1057,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1096,6 +1108,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1115,6 +1129,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5}], [%6], {%7, %8}; }"
@@ -1126,12 +1142,16 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1153,6 +1173,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
@@ -1165,6 +1187,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard,
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1196,6 +1220,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(bool guard,
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1208,6 +1234,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(bool guard,
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1223,10 +1251,14 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(bool guard,
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1287,6 +1319,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1300,6 +1334,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1314,6 +1350,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1327,6 +1365,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1340,6 +1380,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1354,6 +1396,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1403,6 +1447,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1422,6 +1468,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
@@ -1433,12 +1481,16 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1460,6 +1512,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
@@ -1472,6 +1526,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1503,6 +1559,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1515,6 +1573,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1530,10 +1590,14 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
+      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM

@@ -16,18 +16,21 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b16" M1 " %0, [%1, {%2}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b32" M1 " %0, [%1, {%2}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b64" M1 " %0, [%1, {%2}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -46,18 +49,21 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -75,6 +81,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -92,12 +99,14 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -115,6 +124,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -150,18 +160,21 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b16" M1 " %0, [%1, {%2, %3}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b32" M1 " %0, [%1, {%2, %3}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b64" M1 " %0, [%1, {%2, %3}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -180,18 +193,21 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -209,6 +225,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -226,12 +243,14 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -249,6 +268,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -284,18 +304,21 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -314,18 +337,21 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -343,6 +369,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -360,12 +387,14 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -383,6 +412,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -418,18 +448,21 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(bool guard, DType& d, uint64
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b16" M1 " %0, [%1, {%2, %3}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b32" M1 " %0, [%1, {%2, %3}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b64" M1 " %0, [%1, {%2, %3}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -448,18 +481,21 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -477,6 +513,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -494,12 +531,14 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -517,6 +556,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -552,18 +592,21 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(bool guard, DType& d, uint64
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -582,18 +625,21 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -611,6 +657,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -628,12 +675,14 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -651,6 +700,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
