@@ -96,6 +96,9 @@ def _first_that_fits(statement: Statement, best: Sequence[tuple[Spelled, operand
     first, *rivals = fitting[min(fitting)]
     if others := [rival.form.id for rival in rivals if rival.given.keys() != first.given.keys()]:
         raise Left(f"it fits both {first.form.id} and {others[0]}")
+    own_block = (first.form.operands[name] for fact in first.form.facts("own_block") for name in fact.operands)
+    if DISCARDED in first.texts("out") and any(address.space == "generic" for address in own_block):
+        raise Left(f"without a result, {statement.opcode} may reach another block, and its wrapper may not")
     for hazard in first.form.evident_hazards:
         # The code around it may make up for the fault already, as by dividing a stride.
         if hazard.harm == "miscompiled" and not hazard.is_rare:
