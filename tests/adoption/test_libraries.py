@@ -22,19 +22,16 @@ def redirection(tmp_path):
     return tmp_path
 
 
-# The tests for bad constants leave no instructions, but can keep the compiler from merging two branches around a call.
-@pytest.mark.parametrize(
-    ("target", "flags", "leeway"), [("sm_80", [], 0), ("sm_90", ["-DPTXGEN_ALLOW_BAD_CONSTANTS"], 0), ("sm_100", [], 2)]
-)
-def test_the_kernels_of_cub_keep_their_length_on_ptxgen(target, flags, leeway, redirection):
+@pytest.mark.parametrize("target", ["sm_80", "sm_90", "sm_100"])
+def test_the_kernels_of_cub_keep_their_length_on_ptxgen(target, redirection):
     source = builds.case("cub_algorithms")
     proof = "static_assert(cuda::std::is_same_v<cuda::ptx::n32_t<0>, ptxgen::n32_t<0>>);"
     original = builds.sass(builds.ptx("nvcc", source, target), target)
-    moved = builds.sass(builds.ptx("nvcc", source + proof, target, f"-I{redirection}", *flags), target)
+    moved = builds.sass(builds.ptx("nvcc", source + proof, target, f"-I{redirection}"), target)
     assert moved.keys() == original.keys()
     assert all(any(algorithm in kernel for kernel in moved) for algorithm in ALGORITHMS)
     lengths = {kernel: (len(original[kernel]), len(moved[kernel])) for kernel in original}
-    assert {kernel: (before, after) for kernel, (before, after) in lengths.items() if after > before + leeway} == {}
+    assert {kernel: (before, after) for kernel, (before, after) in lengths.items() if after > before} == {}
 
 
 def test_calls_with_the_types_of_cutlass_give_its_machine_code(tmp_path):
