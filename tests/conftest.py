@@ -12,7 +12,7 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="compile every call on every compiler, not samples")
     parser.addoption("--rehearse", action="store_true", help="without a GPU, take GPU tests up to their first launch")
     parser.addoption("--checked", action="store_true", help="build the C++ of GPU tests with -DPTXGEN_CHECKED")
-    parser.addoption("--cubins", type=Path, metavar="DIR", help="keep and reuse the cubins of Python kernels here")
+    parser.addoption("--cubins", type=Path, metavar="DIR", help="keep and reuse cubins that need other compilers here")
     parser.addoption("--gpu-results", type=Path, metavar="FILE", help="write what the GPU tests executed, as JSON")
 
 

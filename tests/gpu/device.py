@@ -42,7 +42,7 @@ def _statements(ptx):
     return [statement for part in parts for body in part.values() for statement in body]
 
 
-def _assembled(ptx, ptxas):
+def assembled(ptx, ptxas):
     with tempfile.TemporaryDirectory() as folder:
         older = re.sub(r"\.version \S+", f".version {ptxas.newest_ptx}", ptx)
         outcome = ptxas.build(older, TARGET, cubin := Path(folder, "kernels.cubin"))
@@ -79,7 +79,7 @@ class Gpu:
         done = nvrtc.compile(source, target, [f"-I{include}", *self.defines, *self.options, *options])
         assert done.ptx, done.log
         if self.ptxas:
-            return Module(self, done.ptx, _assembled(done.ptx, self.ptxas))
+            return Module(self, done.ptx, assembled(done.ptx, self.ptxas))
         if self.rehearsing:
             assert (outcome := ptxas.assemble(done.ptx, target)).ok, outcome
         return Module(self, done.ptx)

@@ -1,4 +1,4 @@
-// Kernels with one mistake each, and some that only look as if they had one. `program NAME...` runs them.
+// Kernels with one mistake each, and some that only look as if they had one. launch.py runs them.
 // Every bad value comes from `zero`, which the compiler does not know.
 #include <ptxgen/atom.cuh>
 #include <ptxgen/bar.cuh>
@@ -7,6 +7,7 @@
 #include <ptxgen/cp_async_bulk_tensor.cuh>
 #include <ptxgen/createpolicy.cuh>
 #include <ptxgen/generic/ldmatrix.cuh>
+#include <ptxgen/get_sreg.cuh>
 #include <ptxgen/guarded/ld.cuh>
 #include <ptxgen/mapa.cuh>
 #include <ptxgen/mbarrier_arrive.cuh>
@@ -14,25 +15,24 @@
 #include <ptxgen/mbarrier_test_wait.cuh>
 #include <ptxgen/mbarrier_try_wait.cuh>
 #include <ptxgen/movmatrix.cuh>
+#include <ptxgen/nanosleep.cuh>
+#include <ptxgen/portable/grid_barrier.cuh>
 #include <ptxgen/shfl_sync.cuh>
-
-#include <cstdio>
-#include <cstring>
 
 using namespace ptxgen;
 
-#define KERNEL(name) __global__ void name(unsigned* data, unsigned zero)
+#define KERNEL(name) extern "C" __global__ void name(unsigned* data, unsigned zero)
 
 __shared__ uint64_t gate;
-__shared__ alignas(128) unsigned tile[256];
+alignas(128) __shared__ unsigned tile[256];
 
 __device__ void open_gate(unsigned arrivals) {
   if (threadIdx.x == 0) mbarrier_init(&gate, arrivals);
   __syncthreads();
 }
 
-__device__ void spin(long long cycles) {
-  for (const long long start = clock64(); clock64() - start < cycles;) {}
+__device__ void spin(uint64_t cycles) {
+  for (const uint64_t start = get_sreg_clock64(); get_sreg_clock64() - start < cycles;) {}
 }
 
 KERNEL(range) { bar_sync(zero + 17, 64); }
@@ -49,6 +49,11 @@ KERNEL(alignment) {
   cp_async_bulk_tensor(space_shared, space_global, tile + 16, data, at, &gate);
 }
 
+KERNEL(element) {
+  const int at[2] = {0, int(zero) - 8};
+  cp_async_bulk_tensor(space_global, space_shared, data, at, tile);
+}
+
 KERNEL(generic_call) {
   unsigned d[4];
   generic::ldmatrix<generic::shape<8, 8>>(space_shared, d, tile + 4 * threadIdx.x + (threadIdx.x == 9));
@@ -60,7 +65,7 @@ KERNEL(part_of_a_warp) {
   __syncthreads();
 }
 
-__global__ void __cluster_dims__(2) remote_atomic(unsigned* data, unsigned zero) {
+extern "C" __global__ void __cluster_dims__(2) remote_atomic(unsigned* data, unsigned zero) {
   barrier_cluster_arrive();
   barrier_cluster_wait();
   data[0] = unsigned(atom(op_max, mapa(&gate, 1 - blockIdx.x % 2), uint64_t(zero)));
@@ -95,6 +100,10 @@ KERNEL(long_tries) {
   mbarrier_wait_parity(&gate, 0, 10000000);
 }
 
+KERNEL(missing_block) {
+  if (blockIdx.x != 2) portable::grid_barrier(data).sync();
+}
+
 // Each round has a try that fails, and together they last longer than the limit.
 KERNEL(many_short_waits) {
   open_gate(64);
@@ -107,9 +116,15 @@ KERNEL(many_short_waits) {
   }
 }
 
+// A graph replays this for longer than the limit, and no launch waits.
+KERNEL(peek) {
+  open_gate(1);
+  data[0] = mbarrier_test_wait_parity(&gate, 0);
+}
+
 KERNEL(late_lanes) {
   for (int round = 0; round < 100; ++round) {
-    if (threadIdx.x % 3 == round % 3) __nanosleep(10000);
+    if (threadIdx.x % 3 == round % 3) nanosleep(10000);
     data[threadIdx.x] = movmatrix_m8n8_trans(threadIdx.x);
   }
 }
@@ -120,16 +135,4 @@ KERNEL(unused_rows) {
   unsigned d[1];
   ldmatrix_m8n8(space_shared, d, threadIdx.x % 32 < 8 ? tile + 4 * threadIdx.x : data + 1);
   data[0] = d[0];
-}
-
-int main(int count, char** arguments) {
-  unsigned* data;
-  cudaMalloc(&data, 4096);
-#define RUN(name) \
-  for (int n = 1; n < count; ++n) \
-    if (!std::strcmp(arguments[n], #name)) name<<<4, 64>>>(data, 0), std::puts(cudaDeviceSynchronize() ? "stopped" : "finished");
-  RUN(range) RUN(multiple) RUN(one_of) RUN(fraction) RUN(more_than_the_block) RUN(space) RUN(member) RUN(guarded_call)
-  RUN(alignment) RUN(generic_call) RUN(part_of_a_warp) RUN(remote_atomic)
-  RUN(wrong_bytes) RUN(wrong_parity) RUN(missing_arrival) RUN(long_tries)
-  RUN(many_short_waits) RUN(late_lanes) RUN(guard_is_false) RUN(unused_rows)
 }

@@ -5,6 +5,9 @@
 
 #include "atomic.cuh"
 #include "warp.cuh"
+#if PTXGEN_NVIDIA && defined(PTXGEN_CHECKED)
+#include "../detail/checks.cuh"
+#endif
 
 namespace ptxgen::portable {
 
@@ -62,6 +65,14 @@ private:
 #if PTXGEN_AMD
     while (same_lap(arrived, atomic_load(counter_, order::relaxed, S{}))) __builtin_amdgcn_s_sleep(1);
     portable::fence(order::acquire, S{});
+#elif defined(PTXGEN_CHECKED)
+    for (bool is_over = false; !is_over;) {
+      const uint32_t seen = atomic_load(counter_, order::acquire, S{});
+      is_over = !same_lap(arrived, seen);
+      ::ptxgen::detail::checks::watch(is_over,
+          PTXGEN_MESSAGE("grid_barrier: the wait does not end; its storage is 0x%llx, and it lacks %lld of %lld blocks"),
+          counter_, missing(seen, blocks), blocks);
+    }
 #elif PTXGEN_SM >= 90 && PTXGEN_PTX >= 860 && !PTXGEN_CLANG // under clang the PTX version is a guess
     if (blocks < crowd) {
       while (same_lap(arrived, atomic_load(counter_, order::relaxed, S{}))) {}
