@@ -48,6 +48,12 @@ def of(form: Form) -> Wait | None:
     return Wait(first, named[0], tuple(named[1:]), limit, _one_try(form.variant, first.name) if is_loop else None)
 
 
+def new_barrier(form: Form) -> Operand | None:
+    """The address of the barrier that the form sets up, if it does. What earlier tries found there no longer counts."""
+    named = (form.operands.get(name) for fact in form.facts("initializes") for name in fact.operands)
+    return next((operand for operand in named if operand and operand.space), None)
+
+
 @lru_cache(maxsize=64)
 def _one_try(loop: Variant, done: str) -> Variant:
     declarations = {**loop.declarations, done: replace(loop.declarations[done], role="out")}

@@ -42,6 +42,7 @@ class Branch:
     value_checks: Sequence[ValueCheck] = ()
     watch: values.Watch | None = None  # if its statement is one try of a wait
     one_try: Branch | None = None  # if its statement is a loop that waits: what a checked build repeats in its place
+    new_barrier: str = ""  # the address of the barrier that its statement sets up, if any
     guard: str = ""  # in a guarded call, the condition under which it runs
 
     @property
@@ -86,7 +87,7 @@ class Body:
     @property
     def checks_values(self) -> bool:
         """Whether a checked build does more in it than any other."""
-        return bool(self.all_value_checks) or any(branch.watch or branch.one_try for branch in self.branches)
+        return bool(self.all_value_checks) or any(own.watch or own.one_try or own.new_barrier for own in self.branches)
 
     @property
     def size(self) -> int:
@@ -146,8 +147,10 @@ def _with_value_checks(branches: list[Branch], macro: str) -> tuple[list[Branch]
 
 
 def _watched(branch: Branch, macro: str) -> Branch:
-    """With its `watch` or its `one_try`, if it waits."""
+    """With what a checked build needs in order to put a limit on waits."""
     case = branch.case
+    if address := waits.new_barrier(case.leaf.form):
+        branch = replace(branch, new_barrier=branch.statement.arguments[address.name].value)
     if not (wait := waits.of(case.leaf.form)):
         return branch
     if not wait.one_try:

@@ -75,7 +75,7 @@ def _without_opcode(branch: Branch) -> object:
     statement = branch.statement
     around = (branch.assertions, branch.alarms, branch.value_checks, statement.locals, statement.tied, statement.copies)
     lists: list[Sequence[object]] = [*around, statement.outputs, statement.inputs, *statement.text_with([])]
-    return branch.condition, statement.effect, statement.returned, *map(tuple, lists)
+    return branch.condition, statement.effect, statement.returned, branch.new_barrier, *map(tuple, lists)
 
 
 def _shared(members: dict[str, Body], number: int) -> Shared | None:

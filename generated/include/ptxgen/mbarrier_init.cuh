@@ -42,6 +42,7 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
   PTXGEN_CHECK(detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
+  PTXGEN_CHECK(detail::checks::forget_tries(addr));
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(count) : "memory");
 }
 
@@ -66,6 +67,7 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
       1 <= count && count <= 511);
   PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_CHECK(detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
     asm volatile("mbarrier.init.layout::v0.shared.b64 [%0], %1;"
       :
@@ -94,6 +96,7 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
   PTXGEN_CHECK(detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
+  PTXGEN_CHECK(detail::checks::forget_tries(addr));
   asm volatile("mbarrier.init.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
 }
 
@@ -119,6 +122,7 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr,
       1 <= count && count <= 511);
   PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_CHECK(detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
     asm volatile("mbarrier.init.layout::v0.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
   else

@@ -325,6 +325,10 @@ class Form(View):
         return checks.watch(self._form, self._wait) if self._wait else None
 
     @property
+    def new_barrier(self) -> str:
+        return names.variable(address.name) if (address := waits.new_barrier(self._form)) else ""
+
+    @property
     def one_try(self) -> Asm | None:
         if not (self._wait and self._wait.one_try):
             return None

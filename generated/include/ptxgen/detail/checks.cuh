@@ -63,7 +63,7 @@ PTXGEN_DEVICE unsigned count_in(volatile unsigned* counter) {
 }
 
 /// The first thread to fail prints its message. The others wait for that, since a trap ends the whole kernel.
-[[noreturn]] PTXGEN_OUT_OF_LINE void fail(const char* format, word a = 0, word b = 0, word c = 0) {
+PTXGEN_OUT_OF_LINE void print_once(const char* format, word a, word b, word c) {
   static volatile unsigned failed, is_printed;
   if (count_in(&failed) == 0) {
 #if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
@@ -75,6 +75,11 @@ PTXGEN_DEVICE unsigned count_in(volatile unsigned* counter) {
     is_printed = 1;
   }
   while (!is_printed) pause();
+}
+
+/// The trap is inlined, so that its line information leads to the call.
+[[noreturn]] PTXGEN_DEVICE void fail(const char* format, word a = 0, word b = 0, word c = 0) {
+  print_once(format, a, b, c);
   for (;;) asm volatile("trap;");
 }
 
@@ -115,10 +120,10 @@ PTXGEN_DEVICE bool in_cluster(address where) {
 // Constants and kernel parameters can be reached as global memory.
 PTXGEN_DEVICE bool in_global(address where) { return !in_cluster(where) && !in_local(where); }
 
-// A hash of the calling warp's place in this launch, and of one more number.
-PTXGEN_DEVICE unsigned key_of_warp(unsigned number) {
+// A hash of this launch, this block, one of its warps, and an address. A pointer gives the same as its offset.
+PTXGEN_DEVICE unsigned key_of(unsigned warp, word where) {
   word key = gridid();
-  const unsigned parts[] = {ctaid_x(), ctaid_y(), ctaid_z(), warp_in_block(), number};
+  const unsigned parts[] = {ctaid_x(), ctaid_y(), ctaid_z(), warp, unsigned(where % (1 << 24))};
   for (unsigned part : parts) key = (key + part) * 0x9E3779B97F4A7C15ull;
   return unsigned(key >> 32);
 }
@@ -127,7 +132,7 @@ PTXGEN_DEVICE unsigned key_of_warp(unsigned number) {
 /// multiple of 32. Warps that share a counter do no harm, since each of them adds 32.
 PTXGEN_OUT_OF_LINE bool lanes_meet() {
   static volatile unsigned counters[1024];
-  volatile unsigned& counter = counters[key_of_warp(0) % 1024];
+  volatile unsigned& counter = counters[key_of(warp_in_block(), 0) % 1024];
   const unsigned round = count_in(&counter) / 32;
   for (word ticks = 0, last_tick = current_tick(); counter / 32 == round; pause()) {
     const word tick = current_tick();
@@ -165,13 +170,21 @@ PTXGEN_OUT_OF_LINE bool has_waited_too_long(unsigned key) {
   return failures > ticks_in_limit;
 }
 
-/// Cuts the time limit of one try down to a microsecond. A wait is watched only between its tries, and a long one may
-/// never return while other processes take turns on the GPU.
+/// Precedes the setting up of a barrier. The replays of a graph all count as one launch, so without this a try that
+/// fails once in each of them would look like one long wait.
+PTXGEN_OUT_OF_LINE void forget_tries(address where) {
+  for (unsigned warp = 0; warp < warps_in_block(); ++warp) {
+    const unsigned key = key_of(warp, where);
+    if (record_of(key) >> 32 == key) record_of(key) = 0;
+  }
+}
+
+/// Cuts the time limit of one try down to a microsecond, since a wait is watched only between its tries.
 PTXGEN_DEVICE void shorten(unsigned& nanoseconds) { if (nanoseconds > 1000) nanoseconds = 1000; }
 
 /// Follows each try of a wait.
 PTXGEN_DEVICE void watch(bool is_done, const char* format, address where, word a = 0, word b = 0) {
-  const unsigned key = key_of_warp(unsigned(where.number % (1 << 24))); // the same for a pointer as for its offset
+  const unsigned key = key_of(warp_in_block(), where);
   if (is_done) record_of(key) = 0;
   else if (has_waited_too_long(key)) fail(format, where, a, b);
 }

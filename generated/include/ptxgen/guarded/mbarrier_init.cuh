@@ -23,6 +23,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, AddrPtr addr, uint32_t count) {
       count <= 1048575);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.shared.b64 [%0], %1; }"
     :
     : "r"(detail::as_shared(addr)), "r"(count), "r"(detail::bit(guard))
@@ -42,6 +43,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, AddrPtr addr, uin
       "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
   PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.layout::v0.shared.b64 [%0], "
         "%1; }"
@@ -66,6 +68,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, space_t<Space>, AddrPtr addr, uint3
       count <= 1048575);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.b64 [%0], %1; }"
     :
     : "l"(detail::as_generic(addr)), "r"(count), "r"(detail::bit(guard))
@@ -86,6 +89,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, space_t<Space>, A
       "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
   PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.layout::v0.b64 [%0], %1; }"
       :
