@@ -1,7 +1,9 @@
-"""Runs kernels of mistakes.cu, and says of each whether it `finished` or `stopped`. A trap spoils its process."""
+"""Runs kernels of mistakes.cu, and says of each whether it `finished`, `stopped` or `hung`."""
 
 import argparse
 import ctypes
+import os
+import threading
 import time
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from cuda.bindings import driver
 from ptxgen.run.device import Device, DriverError, call
 
 GRID, BLOCK, BYTES = (4, 1, 1), (64, 1, 1), 4096
+TIME_LIMIT = 20  # in seconds, for one kernel
 
 
 def replay(stream, launch, seconds):
@@ -41,6 +44,11 @@ def outcome(device, module, name, seconds):
     return "finished"
 
 
+def give_up():
+    print("hung", flush=True)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cubin", type=Path)
@@ -50,4 +58,6 @@ if __name__ == "__main__":
     device = Device()
     module = device.load(options.cubin.read_bytes())
     for name in options.kernels:
+        (timer := threading.Timer(TIME_LIMIT, give_up)).start()
         print(outcome(device, module, name, options.replay), flush=True)
+        timer.cancel()

@@ -97,7 +97,7 @@ KERNEL(missing_arrival) {
 
 KERNEL(long_tries) {
   open_gate(1);
-  mbarrier_wait_parity(&gate, 0, 10000000);
+  mbarrier_wait_parity(&gate, 0, 4000000000);
 }
 
 KERNEL(missing_block) {

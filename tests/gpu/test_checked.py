@@ -4,10 +4,11 @@ import hashlib
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from ptxgen import Project, Settings
 from tests import toolchains
@@ -93,13 +94,13 @@ def output(cubin, *arguments):
 
 def misnamed(cubin, kernels):
     """What is printed for each kernel that does not stop with its one line."""
-    with ThreadPoolExecutor(9) as pool:
-        printed = dict(zip(kernels, pool.map(lambda kernel: output(cubin, kernel), kernels), strict=True))
+    # Where two processes trap at once, even by a bare `__trap()`, driver 580 may never return to one of them.
+    with FileLock(Path(tempfile.gettempdir(), "ptxgen-traps.lock")):
+        printed = {kernel: output(cubin, kernel) for kernel in kernels}
     line = r"ptxgen: block \([0-3], 0, 0\), thread \({}, 0, 0\): {}\nstopped\n"
     return {kernel: text for kernel, text in printed.items() if not re.fullmatch(line.format(*MISTAKES[kernel]), text)}
 
 
-@pytest.mark.xdist_group("checked")
 @pytest.mark.parametrize("compiler", ["nvcc", "nvrtc", "clang++-22"])
 def test_each_mistake_is_named_once_and_nothing_else_is(gpu, compiler, tmp_path, pytestconfig):
     source, folder = Path(__file__).with_name("mistakes.cu").read_text(), tmp_path
@@ -112,7 +113,6 @@ def test_each_mistake_is_named_once_and_nothing_else_is(gpu, compiler, tmp_path,
     assert output(cubin, "peek", "--replay", "1.5") == "finished\n"
 
 
-@pytest.mark.xdist_group("checked")
 def test_plain_functions_name_the_same_mistakes(gpu, tmp_path):
     instructions = ("bar", "mbarrier.init", "mbarrier.try_wait")
     Project(Settings(emit=("plain",), instructions=instructions, plain_checks=True, out=tmp_path)).render()
